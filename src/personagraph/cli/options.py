@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from personagraph.definitions import Definition
+from personagraph.errors import OptionError
+
 CorpusArgument = Annotated[
     list[Path], typer.Argument(metavar="CORPUS...", help="Labelled files, or folders of them.", show_default=False)
 ]
@@ -17,3 +20,21 @@ MinScoreOption = Annotated[
         "--min-score", min=0, max=1, help="Ignore statements that score less. Default: the model's threshold."
     ),
 ]
+RelationOption = Annotated[
+    list[str] | None,
+    typer.Option("--relation", metavar="NAME=DESCRIPTION", help="A relation of your own. Repeats."),
+]
+RelationsOption = Annotated[
+    list[Path] | None, typer.Option("--relations", metavar="FILE", help="A TOML file of your own relations. Repeats.")
+]
+
+
+def definitions(pairs: list[str] | None, files: list[Path] | None) -> list[Definition]:
+    """What --relation and --relations give, for `Extractor(relations=...)` or `read_relations`."""
+    given: list[Definition] = [*(files or ())]
+    for pair in pairs or ():
+        name, equals, description = pair.partition("=")
+        if not equals:
+            raise OptionError(f"expected --relation NAME=DESCRIPTION, not {pair!r}. A file goes after --relations.")
+        given.append({name.strip(): description})
+    return given
