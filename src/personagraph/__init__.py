@@ -7,6 +7,7 @@ from personagraph.errors import InputError, ModelError, OptionError, Personagrap
 from personagraph.extractor import Extractor, Stream, extract
 from personagraph.facts import Changes, Evidence, Fact, Statement
 from personagraph.readers import read
+from personagraph.relations import Relation
 from personagraph.settling import settle
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ __all__ = [
     "ModelError",
     "OptionError",
     "PersonagraphError",
+    "Relation",
     "Statement",
     "StoreError",
     "Stream",

@@ -1,22 +1,24 @@
 """The public way in: conversations to facts, whole, in bulk or a turn at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from datetime import datetime
 from functools import cache, partial
 from os import PathLike
 from threading import Lock, get_ident
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
 from personagraph.conversation import Conversation, Role, Turn
+from personagraph.definitions import Definitions, read_relations
 from personagraph.errors import InputError, OptionError
 from personagraph.extraction.context import Exchange, History, exchanges
 from personagraph.extraction.parallel import ordered_map, usable_cores
 from personagraph.facts import Changes, Fact, Statement
 from personagraph.profile import Profile, Selection
 from personagraph.readers import ConversationLike, as_conversation
-from personagraph.relations import RELATIONS, relations_named
+from personagraph.relations import Relation, RelationTable
 
 if TYPE_CHECKING:
     from personagraph.extraction.model import FactModel
@@ -33,7 +35,8 @@ class Extractor:
     """Finds facts with a model. One extractor is safe to share between threads.
 
     Args:
-        model: A folder written by `personagraph train`. The default is the bundled model.
+        relations: Your own: {name: description}, {name: {columns}}, the path of a TOML file, or a list of these.
+        model: A folder written by `personagraph train` or `teach`. The default is the bundled model.
         only: Relations or groups to give. The default is all.
         exclude: Relations or groups to leave out, and to mask in the evidence of other facts.
         min_score: Statements that score less are ignored. The default is the model's own threshold.
@@ -43,6 +46,7 @@ class Extractor:
     def __init__(
         self,
         *,
+        relations: Definitions | None = None,
         model: str | PathLike[str] | None = None,
         only: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
@@ -53,12 +57,27 @@ class Extractor:
             raise OptionError(f"the least score must be between 0 and 1, not {min_score}")
         if threads is not None and threads < 1:
             raise OptionError(f"threads must be at least 1, not {threads}")
-        excluded = relations_named(exclude or ())
-        shown = (frozenset(RELATIONS) if only is None else relations_named(only)) - excluded
-        self._model = _load(model) if model else _bundled_model()
-        self.selection = Selection(self._model.manifest.min_score if min_score is None else min_score, shown, excluded)
+        self._loaded = _load(model) if model else _bundled_model()
+        self._only, self._exclude = None if only is None else _names(only), _names(exclude or ())
+        self._min_score = self._loaded.manifest.min_score if min_score is None else min_score
         self._threads = threads or usable_cores()
         self._callers: set[int] = set()
+        taught = getattr(self._loaded, "taught", ())
+        self._use(RelationTable((*taught, *read_relations(() if relations is None else relations, beside=taught))))
+
+    @property
+    def relations(self) -> RelationTable:
+        """The built-in relations, those that the model was taught and those that were given, by name."""
+        return self.selection.relations
+
+    def with_relations(self, relations: Iterable[Relation]) -> Self:
+        """A copy that finds `relations` too, each in place of any of that name. What was excluded stays so."""
+        wider, table = copy(self), self.relations.updated(relations)
+        # A new definition may leave a group that was chosen by name, and even empty it.
+        wider._only = self._only and (self._only & table.labels) | self.selection.shown
+        wider._exclude = (self._exclude & table.labels) | self.selection.excluded
+        wider._use(table)
+        return wider
 
     def extract(self, conversation: ConversationLike) -> list[Fact]:
         """The facts in one conversation."""
@@ -96,6 +115,16 @@ class Extractor:
         if len(spoken) <= 1:
             return [self._read_at_once(conversation_id, exchange) for exchange in spoken]
         return list(ordered_map(partial(self._model.statements, conversation_id), spoken, self._threads))
+
+    def _use(self, relations: RelationTable) -> None:
+        excluded = relations.named(self._exclude)
+        shown = relations.named(relations if self._only is None else self._only) - excluded
+        self.selection = Selection(relations, self._min_score, shown, excluded)
+        taught = {relation.name for relation in getattr(self._loaded, "taught", ())}
+        untaught = [relation for relation in relations.own if relation.name not in taught]
+        self._model = (
+            self._loaded.with_relations(untaught) if untaught and hasattr(self._loaded, "taught") else self._loaded
+        )
 
     def _read_at_once(self, conversation_id: str, exchange: Exchange) -> list[Statement]:
         """A lone caller's turn is spread over the cores. Beside other callers, a core each gets more done."""
@@ -147,6 +176,10 @@ class Stream:
             raise InputError(f"{fault['loc'][0]}: {fault['msg']}") from None
         with self._lock:
             return self._profile.add(self._read(self._history.add(turn)))
+
+
+def _names(names: Iterable[str]) -> frozenset[str]:
+    return frozenset([names] if isinstance(names, str) else names)
 
 
 def _load(folder: str | PathLike[str] | None) -> "FactModel":

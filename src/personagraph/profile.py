@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from personagraph.facts import Changes, Evidence, Fact, Statement
-from personagraph.relations import RELATIONS
+from personagraph.relations import RelationTable
 from personagraph.settling import Ledger
 
 MASK = "█"
@@ -14,6 +14,7 @@ MASK = "█"
 
 @dataclass(frozen=True)
 class Selection:
+    relations: RelationTable
     min_score: float
     shown: frozenset[str]
     excluded: frozenset[str]  # not shown, and masked in the evidence of other facts too
@@ -24,7 +25,7 @@ class Profile:
 
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
-        self._ledger = Ledger()
+        self._ledger = Ledger(selection.relations)
         self._hidden = HiddenPhrases()
 
     @property
@@ -38,11 +39,12 @@ class Profile:
         return Changes(**{kind: self._shown(facts) for kind, facts in changes})
 
     def _shown(self, facts: Iterable[Fact]) -> tuple[Fact, ...]:
-        return tuple(self._masked(fact) for fact in facts if fact.relation in self._selection.shown)
+        chosen = tuple(fact for fact in facts if fact.relation in self._selection.shown)
+        if not self._hidden:
+            return chosen
+        return tuple(self._masked(fact) for fact in chosen if not self._hidden.has_twin(fact))
 
     def _masked(self, fact: Fact) -> Fact:
-        if not self._hidden:
-            return fact
         evidence = tuple(map(self._hidden.masked, fact.evidence))
         return fact.model_copy(update={"evidence": evidence})
 
@@ -50,8 +52,9 @@ class Profile:
 class HiddenPhrases:
     """The objects of statements that are not to be seen, each in the turns that state it."""
 
-    def __init__(self) -> None:
-        self._by_turn: dict[tuple[str, int], set[str]] = defaultdict(set)
+    def __init__(self, statements: Iterable[Statement] = ()) -> None:
+        self._by_turn: dict[tuple[str, int], list[Statement]] = defaultdict(list)
+        self.add(statements)
 
     def __bool__(self) -> bool:
         return bool(self._by_turn)
@@ -59,11 +62,35 @@ class HiddenPhrases:
     def add(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
             for quote in statement.evidence:
-                self._by_turn[quote.conversation, quote.turn].add(statement.object)
+                self._by_turn[quote.conversation, quote.turn].append(statement)
 
     def masked(self, quote: Evidence, also: Iterable[str] = ()) -> Evidence:
-        phrases = {*self._by_turn.get((quote.conversation, quote.turn), ()), *also}
+        phrases = {*(each.object for each in self._in_turn(quote)), *also}
         return quote.model_copy(update={"text": masked(quote.text, phrases)}) if phrases else quote
+
+    def has_twin(self, claim: Fact | Statement) -> bool:
+        """Whether `claim` takes its object from the words of a hidden one, under another relation."""
+        if not any(map(self._in_turn, claim.evidence)):
+            return False
+        source = next((quote for quote in claim.evidence if _holds(quote.text, claim.object)), claim.evidence[0])
+        phrases = {
+            each.object
+            for each in self._in_turn(source)
+            if each.relation != claim.relation and any(_overlap(quote, source) for quote in each.evidence)
+        }
+        is_blotted = _holds(source.text, claim.object) and not _holds(masked(source.text, phrases), claim.object)
+        return is_blotted or any(_holds(claim.object, phrase) for phrase in phrases)
+
+    def _in_turn(self, quote: Evidence) -> list[Statement]:
+        return self._by_turn.get((quote.conversation, quote.turn), [])
+
+
+def _overlap(one: Evidence, other: Evidence) -> bool:
+    return one.turn == other.turn and one.start < other.end and other.start < one.end
+
+
+def _holds(text: str, phrase: str) -> bool:
+    return masked(text, [phrase]) != text
 
 
 def masked(text: str, phrases: Iterable[str]) -> str:
@@ -74,12 +101,12 @@ def masked(text: str, phrases: Iterable[str]) -> str:
     return text
 
 
-def people_in(fact: Fact | Statement) -> list[str]:
-    return [fact.subject, fact.object] if RELATIONS[fact.relation].object_kind == "person" else [fact.subject]
+def people_in(fact: Fact | Statement, relations: RelationTable) -> list[str]:
+    return [fact.subject, fact.object] if relations[fact.relation].object_kind == "person" else [fact.subject]
 
 
-def involves(fact: Fact, asked: str) -> bool:
-    return any(goes_by(name, asked) for name in people_in(fact))
+def involves(fact: Fact, asked: str, relations: RelationTable) -> bool:
+    return any(goes_by(name, asked) for name in people_in(fact, relations))
 
 
 def goes_by(name: str, asked: str) -> bool:

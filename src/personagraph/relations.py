@@ -95,6 +95,7 @@ class RelationTable(Mapping[str, Relation]):
                 self._members[label].append(name)
             for implied in relation.implies:
                 self._alike[implied] += (name,)
+        self.labels = frozenset(self._members)  # the names of the relations and of their groups
 
     def __getitem__(self, name: str) -> Relation:
         return self._by_name[name]
@@ -105,6 +106,10 @@ class RelationTable(Mapping[str, Relation]):
     def __len__(self) -> int:
         return len(self._by_name)
 
+    def updated(self, own: Iterable[Relation]) -> "RelationTable":
+        """A table that has `own` too, each in place of any of the user's with that name."""
+        return RelationTable({relation.name: relation for relation in (*self.own, *own)}.values())
+
     def alike(self, name: str) -> tuple[str, ...]:
         """The relations that say more or less of the same object, and so make one fact with it."""
         return self._alike[name]
@@ -113,8 +118,8 @@ class RelationTable(Mapping[str, Relation]):
         """The relations that `names` stand for, each being a relation or a group."""
         chosen = set()
         for name in names:
-            if name not in self._members:
-                raise OptionError(f"{name!r} is not a relation or a group. {_hint(name, self._members)}")
+            if name not in self.labels:
+                raise OptionError(f"{name!r} is not a relation or a group. {_hint(name, self.labels)}")
             chosen.update(self._members[name])
         return frozenset(chosen)
 
@@ -154,8 +159,3 @@ def _hint(name: str, known: Iterable[str]) -> str:
 
 
 RELATIONS = RelationTable()
-ALIKE = {name: RELATIONS.alike(name) for name in RELATIONS}
-
-
-def relations_named(names: Iterable[str]) -> frozenset[str]:
-    return RELATIONS.named([names] if isinstance(names, str) else names)

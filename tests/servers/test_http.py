@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import NullPool, create_engine, text
 
-from personagraph import Memory, OptionError, extract
+from personagraph import Extractor, Memory, OptionError, extract
 from personagraph.servers.http import MAX_BODY_BYTES, create_app
 
 DENVER = [{"role": "user", "content": "I live in Denver."}]
@@ -42,6 +42,16 @@ def test_extraction_health_and_docs(client):
     assert client.get("/docs").status_code == 200
     calls = {f"/memory/{name}" for name in ("add", "facts", "context", "remember", "export", "forget")}
     assert set(client.get("/openapi.json").json()["paths"]) == {"/extract", "/health", *calls}
+
+
+def test_the_schema_lists_own_relations_and_remember_takes_them():
+    with Memory(":memory:", extractor=Extractor(relations={"shoe_size": "their shoe size"})) as memory:
+        client = client_of(memory)
+        field = client.get("/openapi.json").json()["components"]["schemas"]["Remember"]["properties"]["relation"]
+        assert (field["enum"][0], field["enum"][-1]) == ("name", "shoe_size")
+        assert "shoe_size: their shoe size" in field["description"]
+        body = {"user_id": "u", "subject": "user", "relation": "shoe_size", "object": "9"}
+        assert client.post("/memory/remember", json=body).json()["added"][0]["relation"] == "shoe_size"
 
 
 def test_every_memory_call(client, memory):

@@ -3,7 +3,7 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
-from personagraph import Memory
+from personagraph import Extractor, Memory
 
 
 async def use_every_tool(client):
@@ -20,6 +20,9 @@ async def use_every_tool(client):
     tools = (await client.list_tools()).tools
     assert {tool.name for tool in tools} == {"add", "context", "facts", "remember", "forget", "export"}
     assert not any("user_id" in tool.input_schema.get("properties", {}) for tool in tools)
+    [relation] = [tool.input_schema["properties"]["relation"] for tool in tools if tool.name == "remember"]
+    assert {"diet", "shoe_size"} < set(relation["enum"])
+    assert "shoe_size: their shoe size" in relation["description"]
 
     [denver] = (await call("add", messages=[{"role": "user", "content": "I live in Denver."}]))["added"]
     assert await call("facts", user_id="other") == {"result": [denver]}
@@ -41,7 +44,7 @@ def test_the_sdk_client_uses_one_users_memory_over_stdio(tmp_path):
         async with Client(server) as client:
             await use_every_tool(client)
 
-    with Memory(file) as memory:
+    with Memory(file, extractor=Extractor(relations={"shoe_size": "their shoe size"})) as memory:
         memory.remember("user", "diet", "vegan", user_id="other")
         asyncio.run(session())
         assert [[fact.object for fact in memory.facts(user_id=name)] for name in ("u", "other")] == [["41"], ["vegan"]]

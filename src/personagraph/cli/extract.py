@@ -10,7 +10,7 @@ from typing import Annotated, TextIO
 import typer
 
 from personagraph.cli.inputs import Inputs, with_inputs
-from personagraph.cli.options import MinScoreOption, ModelOption
+from personagraph.cli.options import MinScoreOption, ModelOption, RelationOption, RelationsOption, definitions
 from personagraph.cli.progress import Advance, progress_bar
 from personagraph.conversation import Conversation
 from personagraph.errors import OptionError
@@ -29,6 +29,8 @@ def extract(
         Path | None, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="Write here.")
     ] = None,
     about: Annotated[str | None, typer.Option(metavar="PERSON", help="Only facts that involve this person.")] = None,
+    relation: RelationOption = None,
+    relations: RelationsOption = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this relation or group. Repeats.")
     ] = None,
@@ -42,15 +44,25 @@ def extract(
     """Find the facts about the people in conversations."""
     if output and output.exists() and any(Path(file).exists() and output.samefile(file) for file in inputs.files):
         raise OptionError(f"{output} is also an input. Choose another file for -o.")
-    extractor = Extractor(model=model, only=only or None, exclude=exclude, min_score=min_score, threads=threads)
+    extractor = Extractor(
+        relations=definitions(relation, relations),
+        model=model,
+        only=only or None,
+        exclude=exclude,
+        min_score=min_score,
+        threads=threads,
+    )
     with progress_bar("turns") as advance:
         results: Results = extractor.extract_many(inputs, on_turn=_TurnCounter(advance))
         if about:
-            results = ((each, [fact for fact in facts if involves(fact, about)]) for each, facts in results)
+            results = (
+                (each, [fact for fact in facts if involves(fact, about, extractor.relations)])
+                for each, facts in results
+            )
         # Input that gives nothing leaves an existing output file as it was.
         if first := next(iter(results), None):
             with _opened(output) as file:
-                (output_format or _format_for(output)).write(chain([first], results), file)
+                (output_format or _format_for(output)).write(chain([first], results), extractor.relations, file)
 
 
 class _TurnCounter:

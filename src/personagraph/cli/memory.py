@@ -9,8 +9,9 @@ import typer
 
 from personagraph.cli.console import report
 from personagraph.cli.inputs import Inputs, with_inputs
-from personagraph.cli.options import MinScoreOption, ModelOption
+from personagraph.cli.options import MinScoreOption, ModelOption, RelationOption, RelationsOption, definitions
 from personagraph.conversation import Conversation
+from personagraph.definitions import Definitions
 from personagraph.errors import OptionError
 from personagraph.extractor import Extractor
 from personagraph.facts import Changes
@@ -32,11 +33,15 @@ app = typer.Typer(help="Remember people over time.", no_args_is_help=True)
 
 
 def open_memory(
-    database: str, model: Path | None = None, exclude: list[str] | None = None, min_score: float | None = None
+    database: str,
+    relations: Definitions = (),
+    model: Path | None = None,
+    exclude: list[str] | None = None,
+    min_score: float | None = None,
 ) -> "Memory":
     from personagraph.memory import Memory
 
-    return Memory(database, extractor=Extractor(model=model, exclude=exclude, min_score=min_score))
+    return Memory(database, extractor=Extractor(relations=relations, model=model, exclude=exclude, min_score=min_score))
 
 
 @app.command()
@@ -52,13 +57,15 @@ def add(
     time: Annotated[
         str | None, typer.Option("--time", metavar="TIME", help="When undated messages were said. Default: now.")
     ] = None,
+    relation: RelationOption = None,
+    relations: RelationsOption = None,
     exclude: ExcludeOption = None,
     min_score: MinScoreOption = None,
     model: ModelOption = None,
 ) -> None:
     """Learn from the messages in files that are new."""
     changes, speakers = [], set()
-    with open_memory(database, model, exclude, min_score) as memory:
+    with open_memory(database, definitions(relation, relations), model, exclude, min_score) as memory:
         for each in inputs:
             changes.append(memory.add(each, user_id=user, conversation_id=conversation, time=time, me=me))
             speakers |= {turn.speaker.casefold() for turn in each.turns}
@@ -80,7 +87,7 @@ def show(
     """Show a user's facts."""
     with _open_existing(database) as memory:
         facts = memory.facts(user_id=user, person=person, relation=relation, history=history, at=at)
-    output_format.write([(Conversation(id=user, turns=()), facts)], sys.stdout)
+    output_format.write([(Conversation(id=user, turns=()), facts)], memory.extractor.relations, sys.stdout)
 
 
 @app.command()

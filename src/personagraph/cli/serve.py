@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from personagraph.cli.memory import DEFAULT_DATABASE, DatabaseOption, ExcludeOption, open_memory
-from personagraph.cli.options import MinScoreOption, ModelOption
+from personagraph.cli.options import MinScoreOption, ModelOption, RelationOption, RelationsOption, definitions
 from personagraph.errors import needs_extra
 
 
@@ -22,6 +22,8 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name by which clients call this server. Repeats.")
     ] = None,
+    relation: RelationOption = None,
+    relations: RelationsOption = None,
     exclude: ExcludeOption = None,
     min_score: MinScoreOption = None,
     model: ModelOption = None,
@@ -32,6 +34,6 @@ def serve(
 
         from personagraph.servers.http import create_app
 
-    with open_memory(database, model, exclude, min_score) as memory:
+    with open_memory(database, definitions(relation, relations), model, exclude, min_score) as memory:
         app = create_app(memory, host=host, api_key=api_key, allowed_hosts=allow_host or ())
         uvicorn.run(app, host=host, port=port, access_log=False)

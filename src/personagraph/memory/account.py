@@ -1,4 +1,4 @@
-"""One user's rows. Every query of the store is here."""
+"""One user's rows. Every query of them is here."""
 
 import secrets
 from collections.abc import Callable, Iterable, Sequence
@@ -13,6 +13,7 @@ from personagraph.conversation import Turn, UtcTime
 from personagraph.facts import Statement
 from personagraph.memory import tables
 from personagraph.memory.marks import Marks
+from personagraph.relations import RelationTable
 
 _MOST_IDENTITIES_IN_A_QUERY = 500
 _BY_IDENTITY = select(tables.turns).where(tables.turns.c.identity.in_(bindparam("identities", expanding=True)))
@@ -54,8 +55,9 @@ class Kept(NamedTuple):
 class Account:
     """Lives for one transaction, which must end with `save` if it writes."""
 
-    def __init__(self, connection: Connection, user_id: str) -> None:
+    def __init__(self, connection: Connection, user_id: str, relations: RelationTable) -> None:
         self.user_id = user_id
+        self.relations = relations
         self._connection = connection
         row = next(iter(self._rows(tables.users)), None)
         self.exists = row is not None
@@ -75,7 +77,8 @@ class Account:
 
     def erase(self) -> None:
         for table in tables.metadata.sorted_tables:
-            self._run(delete, table, {})
+            if "user_id" in table.c:
+                self._run(delete, table, {})
 
     def thread(self, conversation_id: str) -> Thread:
         rows = self._rows(tables.threads, thread=self._thread_key(conversation_id))

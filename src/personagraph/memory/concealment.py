@@ -13,8 +13,7 @@ class Concealment:
 
     def __init__(self, marks: Marks, hidden: list[Statement], names: Iterable[str] = ()) -> None:
         self._marks = marks
-        self._at_source = HiddenPhrases()
-        self._at_source.add(hidden)
+        self._at_source = HiddenPhrases(hidden)
         for phrase in {*names, *(statement.object for statement in hidden)}:
             marks.hide(phrase)
 

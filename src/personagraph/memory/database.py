@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 120
 _RETRY_SECONDS = 0.02
 _POSTGRESQL_DEFAULTS = {"client_encoding": "utf8", "connect_timeout": "10", "tcp_user_timeout": "30000"}
 _LOCK_USER = text("SELECT pg_advisory_xact_lock(hashtextextended(:user_id, 0))")
-_NO_USER = ""
+NO_USER = ""  # whose lock covers what all users share
 
 
 class Database:
@@ -53,7 +53,7 @@ class Database:
 
     def is_current(self) -> bool:
         """Whether it has every migration. Raises StoreError where migrating would not help."""
-        with self.transaction(_NO_USER) as connection:
+        with self.transaction(NO_USER) as connection:
             return self._revision(connection) == REVISIONS[-1]
 
     def close(self) -> None:
@@ -64,7 +64,7 @@ class Database:
         if self._is_sqlite:
             self._when_free("PRAGMA journal_mode = WAL")
         if not is_current:
-            with self.transaction(_NO_USER, writes=True) as connection:
+            with self.transaction(NO_USER, writes=True) as connection:
                 upgrade(connection)
 
     def _revision(self, connection: Connection) -> str | None:

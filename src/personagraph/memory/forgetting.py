@@ -8,25 +8,34 @@ from personagraph.facts import Evidence, Fact, Statement
 from personagraph.memory.account import Account, Kept, Said, Thread
 from personagraph.memory.concealment import Concealment, reworded
 from personagraph.memory.naming import USER, renamed
-from personagraph.profile import MASK, goes_by, masked, people_in
-from personagraph.relations import ALIKE, RELATIONS
+from personagraph.profile import MASK, HiddenPhrases, goes_by, masked, people_in
+from personagraph.relations import RelationTable
 from personagraph.settling import settle
 from personagraph.settling.cast import Cast
 from personagraph.settling.rules import turn_of
 
 
 def forget_fact(account: Account, fact: Fact) -> None:
-    statements = account.statements()
-    who = _who_is_who(statements)
-    relations = fact.relation, RELATIONS[fact.relation].inverse, *ALIKE[fact.relation]
-    people = set(map(who, people_in(fact)))
+    statements, relations = account.statements(), account.relations
+    who = _who_is_who(statements, relations)
+    names = fact.relation, relations[fact.relation].inverse, *relations.alike(fact.relation)
+    people = set(map(who, people_in(fact, relations)))
     stating = [
         each
         for each in statements
-        if each.relation in relations and set(map(who, people_in(each))) == people and _states(each, fact, who)
+        if each.relation in names
+        and set(map(who, people_in(each, relations))) == people
+        and _states(each, fact, who, relations)
     ]
-    # The model may give the same words two relations, such as a hobby and a liking.
+    # The model may give the same words two relations, such as a hobby and a liking, or a built-in one and the user's.
     claims = {(turn_of(each), each.subject, each.object) for each in stating}
+    words = HiddenPhrases(stating)
+    twins = [
+        each
+        for each in statements
+        if (turn_of(each), each.subject, each.object) in claims
+        or (who(each.subject) in people and words.has_twin(each))
+    ]
     # From "I moved to Portland" it may also conclude that the Denver of an earlier turn is past.
     news = {(turn_of(each), each.subject, each.relation) for each in stating if each.status == "present"}
     conclusions = [
@@ -36,16 +45,14 @@ def forget_fact(account: Account, fact: Fact) -> None:
         and each.status != "present"
         and each.object not in each.quote.text
     ]
-    _erase(
-        account, [each for each in statements if (turn_of(each), each.subject, each.object) in claims], also=conclusions
-    )
+    _erase(account, twins, also=conclusions)
 
 
 def forget_person(account: Account, asked: str) -> None:
     """Their facts go, with every statement that names them: "Priya's husband", or "lives with Priya"."""
     statements, person = account.statements(), renamed(asked, account.marks)
-    who = _who_is_who(statements)
-    mentions = {name for each in statements for name in (*people_in(each), each.quote.speaker)}
+    who = _who_is_who(statements, account.relations)
+    mentions = {name for each in statements for name in (*people_in(each, account.relations), each.quote.speaker)}
     exact = {who(name) for name in mentions if name.casefold() == person.casefold()}
     meant = exact or {who(name) for name in mentions if goes_by(name, person)} or {person}
     if len(meant) > 1:
@@ -57,7 +64,7 @@ def forget_person(account: Account, asked: str) -> None:
     names |= {first for name in names for first in name.split()[:1] if not any(goes_by(each, first) for each in others)}
 
     def is_theirs(statement: Statement) -> bool:
-        people = people_in(statement)
+        people = people_in(statement, account.relations)
         if any(f"{who(name)}'s ".startswith(f"{them}'s ") or name.partition("'s ")[0] in names for name in people):
             return True
         return len(people) == 1 and masked(statement.object, names) != statement.object
@@ -73,8 +80,8 @@ def forget_conversation(account: Account, conversation_id: str) -> None:
     _erase(account, [each for each in account.statements() if each.quote.conversation == conversation_id])
 
 
-def _who_is_who(statements: list[Statement]) -> Callable[[str], str]:
-    cast = Cast()
+def _who_is_who(statements: list[Statement], relations: RelationTable) -> Callable[[str], str]:
+    cast = Cast(relations)
     cast.learn(statements)
 
     def who(mention: str) -> str:
@@ -86,21 +93,21 @@ def _who_is_who(statements: list[Statement]) -> Callable[[str], str]:
     return who
 
 
-def _states(statement: Statement, fact: Fact, who: Callable[[str], str]) -> bool:
+def _states(statement: Statement, fact: Fact, who: Callable[[str], str], relations: RelationTable) -> bool:
     """Whether `statement` tells of the fact, in any spelling and from either side: the two then settle into one."""
     is_cited = turn_of(statement) in {(quote.conversation, quote.turn) for quote in fact.evidence}
     pair = [
         Statement(
             subject=who(each.subject),
             relation=each.relation,
-            object=who(each.object) if len(people_in(each)) == 2 else each.object,
+            object=who(each.object) if len(people_in(each, relations)) == 2 else each.object,
             # What is past may be named in short, which only the fact's own evidence can be trusted to do.
             status="past" if turn and is_cited and statement.status == "past" else "present",
             evidence=(statement.quote.model_copy(update={"turn": turn, "text": ""}),),
         )
         for turn, each in enumerate[Fact | Statement]((fact, statement))
     ]
-    return len(settle(pair)) == 1
+    return len(settle(pair, relations)) == 1
 
 
 def _erase(

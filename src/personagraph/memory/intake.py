@@ -15,6 +15,7 @@ from personagraph.memory.credentials import without_credentials, without_replies
 from personagraph.memory.naming import note_name, with_user_renamed
 from personagraph.memory.prompt import without_own_lines
 from personagraph.memory.repeats import Repeats
+from personagraph.profile import HiddenPhrases
 
 _A_MOMENT = timedelta(microseconds=1)
 
@@ -43,10 +44,7 @@ class Plan:
 class Intake:
     """One call of `add`. The model reads between two transactions, so that it keeps no other caller waiting."""
 
-    def __init__(
-        self, extractor: Extractor, conversation_id: str, turns: Sequence[Turn], time: datetime | None, me: str | None
-    ) -> None:
-        self._extractor = extractor
+    def __init__(self, conversation_id: str, turns: Sequence[Turn], time: datetime | None, me: str | None) -> None:
         self._conversation_id = conversation_id
         self._time = time
         self._now = time or datetime.now(UTC)
@@ -79,37 +77,39 @@ class Intake:
                 fresh[lead_in + index] = Trace(number, identities[index], digests[index], said[-1].time)
         return Plan(marks.key, thread, _advanced(thread, said, {trace.number for trace in fresh.values()}), said, fresh)
 
-    def read(self, plan: Plan) -> list[tuple[Exchange, list[Statement]]]:
+    def read(self, plan: Plan, extractor: Extractor) -> list[tuple[Exchange, list[Statement]]]:
         """The statements in each exchange, whose turns they number from 0. No exchange is read twice."""
         spoken = {exchange: tuple(turn for _, turn in exchange) for exchange in plan.exchanges}
         unread = list(dict.fromkeys(turns for turns in spoken.values() if turns not in self._readings))
         renumbered = [tuple(map(NumberedTurn, count(), turns)) for turns in unread]
-        self._readings |= zip(unread, self._extractor.statements(self._conversation_id, renumbered), strict=True)
+        self._readings |= zip(unread, extractor.statements(self._conversation_id, renumbered), strict=True)
         return [(exchange, self._readings[turns]) for exchange, turns in spoken.items()]
 
-    def store(self, account: Account, plan: Plan) -> None:
-        marks, selection = account.marks, self._extractor.selection
+    def store(self, account: Account, plan: Plan, extractor: Extractor) -> None:
+        marks, selection = account.marks, extractor.selection
         if (plan.key, plan.before) != (marks.key, account.thread(self._conversation_id)):
             plan = self.plan(account)  # another caller has written meanwhile, or the user is new
         if self._me:
             note_name(marks, self._me)
         speakers = {said.turn.speaker for said in plan.said}
         new, hidden = [], []
-        for exchange, found in self.read(plan):
+        for exchange, found in self.read(plan, extractor):
             for statement in found:
                 mark = marks.digest(*_content(self._as_sent(plan, exchange)), *_claim(statement))
-                placed = with_user_renamed(_placed(statement, exchange, plan.said), marks, speakers)
+                placed = with_user_renamed(_placed(statement, exchange, plan.said), account, speakers)
                 if statement.relation in selection.excluded or mark in marks:
                     hidden.append(placed)
                 elif statement.score >= selection.min_score:
                     new.append(Kept(mark, placed))
+        words = HiddenPhrases(hidden)
+        new = [kept for kept in new if not words.has_twin(kept.statement)]
         concealment, replaced = Concealment(marks, hidden), plan.replaced
 
         def revised(kept: Kept) -> Statement | None:
             quote = kept.statement.quote
             if quote.conversation == self._conversation_id and quote.turn in replaced:
                 return None
-            return concealment.statement(with_user_renamed(kept.statement, marks, speakers))
+            return concealment.statement(with_user_renamed(kept.statement, account, speakers))
 
         if replaced or account.has_new_marks:
             account.revise_statements(revised)

@@ -9,22 +9,20 @@ from typing import Any, Self, get_args
 from pydantic_core import to_jsonable_python
 
 from personagraph.conversation import Turn
-from personagraph.errors import InputError, OptionError
+from personagraph.errors import InputError, OptionError, PersonagraphError
 from personagraph.extractor import Extractor
 from personagraph.facts import Changes, Evidence, Fact, Statement, Status
 from personagraph.memory import forgetting
 from personagraph.memory.account import Account, Kept
 from personagraph.memory.arguments import checked_messages, checked_name, checked_time
 from personagraph.memory.credentials import without_credentials
-from personagraph.memory.database import Database
+from personagraph.memory.database import NO_USER, Database
 from personagraph.memory.intake import Intake
 from personagraph.memory.naming import USER, renamed, with_user_renamed
-from personagraph.memory.profiles import Profiles
 from personagraph.memory.prompt import prompt
-from personagraph.memory.topics import ranked
-from personagraph.profile import involves
+from personagraph.memory.vocabulary import Vocabulary, define
+from personagraph.profile import Selection, involves
 from personagraph.readers import ConversationLike
-from personagraph.relations import RELATIONS, relations_named
 
 REMEMBERED = "remembered"  # the conversation that holds what `remember` is told
 
@@ -34,13 +32,26 @@ class Memory:
 
     Args:
         database: A path, or a SQLite or PostgreSQL URL. It is created or upgraded on opening.
-        extractor: Decides the model, the least score, and the relations that are shown or never stored.
+        extractor: Decides the model, the least score, and the relations that are shown or never stored. Its own
+            relations are stored, each in place of any with that name, and those stored earlier are found too.
     """
 
     def __init__(self, database: str | PathLike[str] = "people.db", *, extractor: Extractor | None = None) -> None:
-        self.extractor = extractor or Extractor()
+        extractor = extractor or Extractor()
         self._database = Database(database)
-        self._profiles = Profiles(self.extractor.selection)
+        own = extractor.relations.own
+        try:
+            with self._database.transaction(NO_USER, writes=bool(own)) as connection:
+                define(connection, own)
+                self._vocabulary = Vocabulary(extractor).current(connection)
+        except PersonagraphError:
+            self.close()
+            raise
+
+    @property
+    def extractor(self) -> Extractor:
+        """The one that was given, with the relations that the store held at the last call."""
+        return self._vocabulary.extractor
 
     def __enter__(self) -> Self:
         return self
@@ -71,13 +82,13 @@ class Memory:
         time, me = checked_time("time", time), None if me is None else checked_name("me", me)
         if not conversation.turns:
             return Changes()
-        intake = Intake(self.extractor, name, conversation.turns, time, me)
-        with self._account(user_id) as account:
+        intake = Intake(name, conversation.turns, time, me)
+        with self._account(user_id) as (account, vocabulary):
             plan = intake.plan(account)
-        intake.read(plan)
-        with self._account(user_id, writes=True) as account:
-            intake.store(account, plan)
-            return self._saved(account)
+        intake.read(plan, vocabulary.extractor)
+        with self._account(user_id, writes=True) as (account, vocabulary):
+            intake.store(account, plan, vocabulary.extractor)
+            return _saved(account, vocabulary)
 
     def remember(
         self,
@@ -91,25 +102,19 @@ class Memory:
     ) -> Changes:
         """State a fact, as if it had been said. A `status` of `past` ends it, and `retracted` removes it."""
         subject, value = checked_name("subject", subject).strip(), checked_name("object", object).strip()
-        if relation not in relations_named([checked_name("relation", relation)]):
-            raise OptionError(f"{relation!r} is a group. `personagraph relations` lists its relations.")
-        if relation in self.extractor.selection.excluded:
-            raise OptionError(f"{relation!r} is excluded, and so is never stored")
         if status not in get_args(Status):
             raise OptionError(f"status must be one of {', '.join(get_args(Status))}")
-        text = f"{subject} {RELATIONS[relation].phrase} {value}"
-        if without_credentials(Turn(speaker=USER, text=text))[1]:
-            raise InputError("this looks like a card number, a key or a password, which are never stored")
         time = checked_time("time", time) or datetime.now(UTC)
-        with self._account(user_id, writes=True) as account:
+        with self._account(user_id, writes=True) as (account, vocabulary):
+            text = _sentence(subject, checked_name("relation", relation), value, vocabulary.extractor.selection)
             thread = account.thread(REMEMBERED)
             account.put_thread(REMEMBERED, thread.model_copy(update={"length": thread.length + 1}))
             quote = Evidence(
                 conversation=REMEMBERED, turn=thread.length, speaker=USER, start=0, end=len(text), text=text, time=time
             )
             statement = Statement(subject=subject, relation=relation, object=value, status=status, evidence=(quote,))
-            account.add_statements([Kept(account.marks.digest(text), with_user_renamed(statement, account.marks))])
-            return self._saved(account)
+            account.add_statements([Kept(account.marks.digest(text), with_user_renamed(statement, account))])
+            return _saved(account, vocabulary)
 
     def facts(
         self,
@@ -121,14 +126,16 @@ class Memory:
         at: datetime | str | None = None,
     ) -> list[Fact]:
         """The current facts, or with `history` the past ones too. `at` leaves out what was said after that time."""
-        relations = RELATIONS if relation is None else relations_named([checked_name("relation", relation)])
         at = checked_time("at", at)
-        with self._account(user_id) as account:
-            facts = self._profiles.facts_at(account, at) if at else self._profiles.facts(account)
+        with self._account(user_id) as (account, vocabulary):
+            facts = vocabulary.profiles.facts_at(account, at) if at else vocabulary.profiles.facts(account)
         if person is not None:
             asked = renamed(checked_name("person", person), account.marks)
-            facts = [fact for fact in facts if involves(fact, asked)]
-        return [fact for fact in facts if fact.relation in relations and (history or not fact.past)]
+            facts = [fact for fact in facts if involves(fact, asked, account.relations)]
+        if relation is not None:
+            names = account.relations.named([checked_name("relation", relation)])
+            facts = [fact for fact in facts if fact.relation in names]
+        return [fact for fact in facts if history or not fact.past]
 
     def context(self, *, user_id: str, query: str | None = None, max_chars: int = 1000) -> str:
         """The current facts as lines for a prompt, those that bear on `query` first."""
@@ -136,16 +143,21 @@ class Memory:
             raise OptionError("max_chars must be a whole number, 0 or more")
         if not isinstance(query, str | None):
             raise OptionError("query must be a string")
-        return prompt(ranked(self.facts(user_id=user_id), query or ""), max_chars)
+        with self._account(user_id) as (account, vocabulary):
+            facts = [fact for fact in vocabulary.profiles.facts(account) if not fact.past]
+        return prompt(vocabulary.topics.ranked(facts, query or ""), account.relations, max_chars)
 
     def export(self, *, user_id: str) -> dict[str, Any]:
         """Everything that is held for the user, ready for `json.dump`. Hashes are only counted."""
-        with self._account(user_id) as account:
+        with self._account(user_id) as (account, vocabulary):
             threads = sorted(account.threads(), key=lambda thread: thread.id or "")
+            statements = account.statements()
+            used = {statement.relation for statement in statements}
             held = {
                 "user_id": user_id,
-                "facts": self._profiles.facts(account),
-                "statements": account.statements(),
+                "facts": vocabulary.profiles.facts(account),
+                "statements": statements,
+                "relations": [relation for relation in account.relations.own if relation.name in used],
                 "conversations": [thread.model_dump(exclude={"cursor"}) for thread in threads],
                 "hashes": len(account.marks),
             }
@@ -158,8 +170,8 @@ class Memory:
         chosen = {"person": person, "conversation_id": conversation_id, "fact_id": fact_id}
         if len([checked_name(name, value) for name, value in chosen.items() if value is not None]) > 1:
             raise OptionError("give only one of person, conversation_id and fact_id")
-        with self._account(user_id, writes=True) as account:
-            facts = self._profiles.facts(account)
+        with self._account(user_id, writes=True) as (account, vocabulary):
+            facts = vocabulary.profiles.facts(account)
             if account.exists and any(chosen.values()):
                 if person:
                     forgetting.forget_person(account, person)
@@ -167,19 +179,33 @@ class Memory:
                     forgetting.forget_conversation(account, conversation_id)
                 if fact := next((fact for fact in facts if fact.id == fact_id), None):
                     forgetting.forget_fact(account, fact)
-                changes = self._saved(account)
+                changes = _saved(account, vocabulary)
             else:
                 account.erase()
-                self._profiles.drop(user_id)
+                vocabulary.profiles.drop(user_id)
                 changes = Changes(removed=tuple(facts))
         self._database.scrub()
         return changes
 
     @contextmanager
-    def _account(self, user_id: str, *, writes: bool = False) -> Iterator[Account]:
+    def _account(self, user_id: str, *, writes: bool = False) -> Iterator[tuple[Account, Vocabulary]]:
         with self._database.transaction(checked_name("user_id", user_id), writes=writes) as connection:
-            yield Account(connection, user_id)
+            self._vocabulary = vocabulary = self._vocabulary.current(connection)
+            yield Account(connection, user_id, vocabulary.extractor.relations), vocabulary
 
-    def _saved(self, account: Account) -> Changes:
-        account.save()
-        return self._profiles.changes(account)
+
+def _saved(account: Account, vocabulary: Vocabulary) -> Changes:
+    account.save()
+    return vocabulary.profiles.changes(account)
+
+
+def _sentence(subject: str, relation: str, value: str, selection: Selection) -> str:
+    """The evidence for a remembered fact, if it may be stored."""
+    if relation not in selection.relations.named([relation]):
+        raise OptionError(f"{relation!r} is a group. `personagraph relations` lists its relations.")
+    if relation in selection.excluded:
+        raise OptionError(f"{relation!r} is excluded, and so is never stored")
+    text = f"{subject} {selection.relations[relation].phrase} {value}"
+    if without_credentials(Turn(speaker=USER, text=text))[1]:
+        raise InputError("this looks like a card number, a key or a password, which are never stored")
+    return text

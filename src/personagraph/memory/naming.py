@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from personagraph.facts import Statement
+from personagraph.memory.account import Account
 from personagraph.memory.marks import Marks
 from personagraph.profile import goes_by
 from personagraph.readers.roles import USER_ROLES
-from personagraph.relations import RELATIONS
 
 USER = "user"
 
@@ -26,9 +26,9 @@ def renamed(mention: str, marks: Marks, speakers: Collection[str] = ()) -> str:
     return renamed(owner, marks, speakers) + owns + who if owner else mention
 
 
-def with_user_renamed(statement: Statement, marks: Marks, speakers: Collection[str] = ()) -> Statement:
+def with_user_renamed(statement: Statement, account: Account, speakers: Collection[str] = ()) -> Statement:
     speakers = {*speakers, *(quote.speaker for quote in statement.evidence)}
-    relation = RELATIONS[statement.relation]
+    marks, relation = account.marks, account.relations[statement.relation]
     names_a_person = "people" in relation.groups and relation.object_kind != "name"  # a pet's name is not one
     evidence = tuple(
         quote.model_copy(update={"speaker": USER}) if _is_user(quote.speaker, marks) else quote

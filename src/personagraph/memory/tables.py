@@ -39,3 +39,9 @@ statements = Table(
     Column("body", Text, nullable=False),
     Index("personagraph_statements_by_user", "user_id", "id"),
 )
+relations = Table(  # at most one row, which all users share
+    "personagraph_relations",
+    metadata,
+    Column("revision", LargeBinary, primary_key=True),  # random, and new whenever a definition changes
+    Column("body", Text, nullable=False),
+)

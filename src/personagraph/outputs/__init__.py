@@ -1,4 +1,4 @@
-"""Ways to write conversations' facts. Each module has one function, `write(results, file)`."""
+"""Ways to write conversations' facts. Each module has one function, `write(results, relations, file)`."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -7,6 +7,7 @@ from typing import TextIO
 
 from personagraph.conversation import Conversation
 from personagraph.facts import Fact
+from personagraph.relations import RelationTable
 
 Results = Iterable[tuple[Conversation, list[Fact]]]
 
@@ -18,5 +19,5 @@ class Format(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
 
-    def write(self, results: Results, file: TextIO) -> None:
-        import_module(f"{__name__}.{self}").write(results, file)
+    def write(self, results: Results, relations: RelationTable, file: TextIO) -> None:
+        import_module(f"{__name__}.{self}").write(results, relations, file)

@@ -4,12 +4,13 @@ import csv
 from typing import TextIO
 
 from personagraph.outputs import Results
+from personagraph.relations import RelationTable
 
 _FACT_COLUMNS = ("id", "subject", "relation", "object", "past", "score", "inferred", "since", "until")
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write(results: Results, file: TextIO) -> None:
+def write(results: Results, relations: RelationTable, file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(("file", "conversation", *_FACT_COLUMNS, "turns", "evidence"))
     for conversation, facts in results:

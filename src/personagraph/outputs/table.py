@@ -11,7 +11,7 @@ from rich.text import Text
 
 from personagraph.facts import Fact
 from personagraph.outputs import Results
-from personagraph.relations import RELATIONS
+from personagraph.relations import Relation, RelationTable
 
 _WIDTH_OFF_A_TERMINAL = 120
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
@@ -27,28 +27,28 @@ def plain_table(*headers: str) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
-def write(results: Results, file: TextIO) -> None:
+def write(results: Results, relations: RelationTable, file: TextIO) -> None:
     console = console_for(file)
     for number, (conversation, facts) in enumerate(results):
         if number:
             console.line()
         console.print(_text(conversation.id, "bold underline"))
-        console.print(_table(facts) if facts else "No facts found.")
+        console.print(_table(facts, relations) if facts else "No facts found.")
 
 
-def _table(facts: list[Fact]) -> Table:
+def _table(facts: list[Fact], relations: RelationTable) -> Table:
     people: dict[str, list[Fact]] = defaultdict(list)
     for fact in facts:
         people[fact.subject].append(fact)
     table = plain_table("Person", "Fact", "Score", "Evidence")
     for person, own_facts in people.items():
         for row, fact in enumerate(sorted(own_facts, key=lambda fact: fact.past)):
-            table.add_row(_text("" if row else person, "bold"), _in_words(fact), f"{fact.score:.2f}", _quotes(fact))
+            words = _in_words(fact, relations[fact.relation])
+            table.add_row(_text("" if row else person, "bold"), words, f"{fact.score:.2f}", _quotes(fact))
     return table
 
 
-def _in_words(fact: Fact) -> Text:
-    relation = RELATIONS[fact.relation]
+def _in_words(fact: Fact, relation: Relation) -> Text:
     value = relation.shown(fact.object)
     return Text.assemble(f"{relation.phrase} ", _text(value, "bold cyan"), (" (past)" if fact.past else "", "yellow"))
 

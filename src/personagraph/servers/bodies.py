@@ -6,6 +6,14 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from personagraph.facts import Status
+from personagraph.relations import RelationTable
+
+
+def relation_field(relations: RelationTable) -> Any:
+    """For the schema only. The store decides what it takes, since another process may add a relation to it."""
+    own = "".join(f"\n- {relation.name}: {relation.description}" for relation in relations.own)
+    description = f"Besides the built-in relations:{own}" if own else None
+    return Field(description=description, examples=["diet"], json_schema_extra={"enum": list(relations)})
 
 
 class Body(BaseModel, extra="forbid"):
@@ -43,7 +51,7 @@ class Context(User):
 
 class Remember(User):
     subject: str = Field(examples=["user"])
-    relation: str = Field(examples=["diet"])
+    relation: str
     object: str = Field(examples=["vegan"])
     status: Status = "present"
     time: datetime | None = None

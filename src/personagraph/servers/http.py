@@ -52,6 +52,9 @@ def create_app(
 def _calls(memory: Memory) -> APIRouter:
     router = APIRouter()
 
+    class Remember(bodies.Remember):
+        relation: str = bodies.relation_field(memory.extractor.relations)
+
     @router.post("/extract")
     def extract(body: bodies.Extract) -> dict[str, list[Fact]]:
         """The facts in a conversation, under `facts`. Nothing is stored."""
@@ -73,7 +76,7 @@ def _calls(memory: Memory) -> APIRouter:
         return {"context": memory.context(**_given(body))}
 
     @router.post("/memory/remember")
-    def remember(body: bodies.Remember) -> Changes:
+    def remember(body: Remember) -> Changes:
         """Add or correct a fact."""
         return memory.remember(**_given(body))
 

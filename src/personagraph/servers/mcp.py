@@ -8,18 +8,16 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
 
 from personagraph.errors import PersonagraphError
 from personagraph.facts import Changes, Fact, Status
 from personagraph.memory import Memory
 from personagraph.memory.arguments import checked_name
-from personagraph.relations import RELATIONS
+from personagraph.servers.bodies import relation_field
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 _ERASES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
-_Relation = Annotated[str, Field(json_schema_extra={"enum": list(RELATIONS)})]
 
 
 def create_server(memory: Memory, user_id: str) -> MCPServer:
@@ -51,7 +49,12 @@ def create_server(memory: Memory, user_id: str) -> MCPServer:
             return memory.facts(user_id=user_id, person=person, relation=relation, history=history)
 
     @server.tool(annotations=_ADDS)
-    def remember(subject: str, relation: _Relation, object: str, status: Status = "present") -> Changes:
+    def remember(
+        subject: str,
+        relation: Annotated[str, relation_field(memory.extractor.relations)],
+        object: str,
+        status: Status = "present",
+    ) -> Changes:
         """Add or correct one fact. `subject` is `user` or a name. The status `past` ends a fact."""
         with _refusals():
             return memory.remember(subject, relation, object, user_id=user_id, status=status)

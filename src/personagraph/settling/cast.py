@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from personagraph.facts import Statement
 from personagraph.kinship import PLURALS, SINGULARS, Kin, plain_words
-from personagraph.relations import RELATIONS
+from personagraph.relations import RelationTable
 
 _DESCRIPTION = re.compile(r"(?P<owner>.+)'s (?P<who>.+)")
 _NAME = re.compile(r"[^\W\d_]+(?:[-.' ]+[^\W\d_]+)*")
@@ -27,7 +27,8 @@ class _Role(NamedTuple):
 class Cast:
     """Where it cannot tell that two mentions are one person, they stay two."""
 
-    def __init__(self) -> None:
+    def __init__(self, relations: RelationTable) -> None:
+        self._relations = relations
         self._speakers: set[str] = set()
         self._mentions: dict[str, None] = {}  # in order, since the first wording is the one shown
         self._own_names: dict[tuple[str, str], None] = {}  # speaker and name
@@ -52,7 +53,7 @@ class Cast:
         return sum(map(len, (self._speakers, self._mentions, self._own_names, self._holders, self._crowded)))
 
     def _note(self, statement: Statement) -> None:
-        speaker, relation = statement.quote.speaker, RELATIONS[statement.relation]
+        speaker, relation = statement.quote.speaker, self._relations[statement.relation]
         words = plain_words(statement.quote.text)
         self._speakers.add(speaker)
         owner = statement.subject.partition("'s ")[0]  # the Priya of "Priya's husband"

@@ -51,7 +51,8 @@ class Shelf:
 
     def find(self, key: Key) -> Entry | None:
         """The entry for `key`, unless several could be meant."""
-        near = self._by_opening.get(self._opening(key), {})
+        if not (near := self._by_opening.get(self._opening(key))):
+            return None
         same = [entry for entry, known in near.items() if known == key]
         alike = same or [entry for entry, known in near.items() if known[: len(key)] == key[: len(known)]]
         return alike[0] if len(alike) == 1 else None

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable
 
+from personagraph.errors import InputError
 from personagraph.facts import Changes, Fact, Statement
-from personagraph.relations import RELATIONS
+from personagraph.relations import RELATIONS, RelationTable
 from personagraph.settling.cast import Cast
 from personagraph.settling.entries import Entry
 from personagraph.settling.rules import Book, turn_of
 
 
-def settle(statements: Iterable[Statement]) -> list[Fact]:
+def settle(statements: Iterable[Statement], relations: RelationTable = RELATIONS) -> list[Fact]:
     """The facts that `statements` add up to, taken in order of time, conversation and turn.
 
-    Where some statement has no time, conversations are taken in the order given.
+    Where some statement has no time, conversations are taken in the order given. Statements of the user's own
+    relations need the table that holds them, `Extractor.relations`.
     """
-    ledger = Ledger()
-    ledger.add(_in_order(list(statements)))
+    statements, ledger = list(statements), Ledger(relations)
+    if unknown := sorted({each.relation for each in statements}.difference(relations)):
+        raise InputError(f"{unknown[0]!r} is not a known relation. Give `settle` the extractor's `relations`.")
+    ledger.add(_in_order(statements))
     return ledger.facts
 
 
@@ -31,10 +35,11 @@ def _in_order(statements: list[Statement]) -> list[Statement]:
 class Ledger:
     """`settle`, a turn at a time. It starts over only when a turn comes out of order or changes who someone is."""
 
-    def __init__(self) -> None:
+    def __init__(self, relations: RelationTable = RELATIONS) -> None:
+        self._relations = relations
         self._statements: list[Statement] = []
-        self._cast = Cast()
-        self._book = Book()
+        self._cast = Cast(relations)
+        self._book = Book(relations)
         self._facts: dict[Entry, Fact] = {}
 
     @property
@@ -50,7 +55,8 @@ class Ledger:
         follows_on = _in_order(joint) == joint and (all(times) or not any(times))
         if not follows_on or self._cast.learn(statements):
             statements, before = _in_order(self._statements), self.facts
-            self._statements, self._cast, self._book, self._facts = statements, Cast(), Book(), {}
+            self._statements, self._facts = statements, {}
+            self._cast, self._book = Cast(self._relations), Book(self._relations)
             self._cast.learn(statements)
         touched = self._book.record(map(self._recast, statements))
         before += [self._facts[entry] for entry in touched if entry in self._facts]
@@ -62,11 +68,11 @@ class Ledger:
         return changes_between(before, [self._facts[entry] for entry, stands in touched.items() if stands])
 
     def _recast(self, statement: Statement) -> Statement:
-        people = {"subject": self._cast[statement.subject]}
-        if RELATIONS[statement.relation].object_kind == "person":
-            people["object"] = self._cast[statement.object]
-        is_renamed = any(getattr(statement, field) != person for field, person in people.items())
-        return statement.model_copy(update=people) if is_renamed else statement
+        subject, value = self._cast[statement.subject], statement.object
+        if self._relations[statement.relation].object_kind == "person":
+            value = self._cast[value]
+        is_renamed = subject != statement.subject or value != statement.object
+        return statement.model_copy(update={"subject": subject, "object": value}) if is_renamed else statement
 
 
 def changes_between(before: list[Fact], after: list[Fact]) -> Changes:

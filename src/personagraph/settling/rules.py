@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, product
 
 from personagraph.facts import Statement
-from personagraph.relations import ALIKE, RELATIONS, Relation
+from personagraph.relations import Relation, RelationTable
 from personagraph.settling import cues
 from personagraph.settling.cast import may_be_several
 from personagraph.settling.entries import Entry, Shelf
@@ -18,13 +18,15 @@ _SIDES_OF_ONE_THING = (("employed_by_company", "employed_by_general"), ("relatio
 
 
 def turn_of(statement: Statement) -> tuple[str, int]:
-    return statement.quote.conversation, statement.quote.turn
+    quote = statement.quote
+    return quote.conversation, quote.turn
 
 
 class Book:
     """Entries by person and relation. One between two people stands on the shelves of both."""
 
-    def __init__(self) -> None:
+    def __init__(self, relations: RelationTable) -> None:
+        self._relations = relations
         self._shelves: dict[tuple[str, str], Shelf] = {}
         self._turn = 0
         self._touched: dict[Entry, bool] = {}
@@ -35,8 +37,9 @@ class Book:
         rules = {"retracted": self._retract, "ended": self._end_unnamed, "past": self._recall, "present": self._affirm}
         for _, turn in groupby(statements, turn_of):
             self._turn += 1
-            for statement in sorted(_consistent(list(turn)), key=lambda each: _ORDER_IN_TURN.index(each.status)):
-                rules[statement.status](statement, RELATIONS[statement.relation])
+            consistent = _consistent(list(turn), self._relations)
+            for statement in sorted(consistent, key=lambda each: _ORDER_IN_TURN.index(each.status)):
+                rules[statement.status](statement, self._relations[statement.relation])
         return self._touched
 
     def _affirm(self, statement: Statement, relation: Relation) -> None:
@@ -44,7 +47,7 @@ class Book:
         if entry.past:
             entry.past, entry.since, entry.until = False, statement.quote.time, None
         self._support(entry, statement)
-        for person, side, value in _readings(statement.subject, relation, statement.object):
+        for person, side, value in self._readings(statement.subject, relation, statement.object):
             for earlier in self._replaced(person, side, value, statement):
                 if cues.is_correction(statement):
                     self._remove(earlier)
@@ -88,7 +91,7 @@ class Book:
         for name in relation.ends_any:
             yield from self._earlier(person, name)
         for name, wording in product(relation.ends_same, (value, *cues.GENERAL_VALUES.get(relation.name, ()))):
-            if (entry := self._find(person, RELATIONS[name], wording)) and entry.stated_in < self._turn:
+            if (entry := self._find(person, self._relations[name], wording)) and entry.stated_in < self._turn:
                 yield entry
 
     def _couple(self, person: str, relation: str) -> list[Entry]:
@@ -99,7 +102,8 @@ class Book:
 
     def _earlier(self, person: str, relation: str) -> list[Entry]:
         """Current entries from before this turn: two values given together do not end each other."""
-        return [entry for entry in self._shelf(person, RELATIONS[relation]).current if entry.stated_in < self._turn]
+        shelf = self._shelf(person, self._relations[relation])
+        return [entry for entry in shelf.current if entry.stated_in < self._turn]
 
     def _find(self, person: str, relation: Relation, value: str) -> Entry | None:
         shelf = self._shelves.get((person, relation.name))
@@ -109,9 +113,10 @@ class Book:
         """The entry that `statement` says again, perhaps more or less strongly: "I love dogs", "Dogs are the best"."""
         if entry := self._find(statement.subject, relation, statement.object):
             return entry
-        alike = (self._find(statement.subject, RELATIONS[name], statement.object) for name in ALIKE[relation.name])
+        names = self._relations.alike(relation.name)
+        alike = (self._find(statement.subject, self._relations[name], statement.object) for name in names)
         entry = next((each for each in alike if each and not each.past), None)
-        if entry and entry.relation.name in relation.implies and cues.names_a_favourite(statement):
+        if entry and entry.relation.name in relation.implies and (relation.is_own or cues.names_a_favourite(statement)):
             self._remove(entry)
             entry.relation = relation
         return entry
@@ -143,12 +148,12 @@ class Book:
             self._shelve(entry)
 
     def _shelve(self, entry: Entry) -> None:
-        for person, relation, value in _readings(entry.subject, entry.relation, entry.object):
+        for person, relation, value in self._readings(entry.subject, entry.relation, entry.object):
             self._shelf(person, relation).put(entry, _key(relation, value))
         self._touched[entry] = True
 
     def _remove(self, entry: Entry) -> None:
-        for person, relation, value in _readings(entry.subject, entry.relation, entry.object):
+        for person, relation, value in self._readings(entry.subject, entry.relation, entry.object):
             self._shelf(person, relation).remove(entry, _key(relation, value))
         self._touched[entry] = False
 
@@ -157,28 +162,28 @@ class Book:
             self._shelves[person, relation.name] = Shelf(holds_names=relation.object_kind == "name")
         return self._shelves[person, relation.name]
 
+    def _readings(self, subject: str, relation: Relation, value: str) -> Iterator[tuple[str, Relation, str]]:
+        yield subject, relation, value
+        if relation.inverse:
+            yield value, self._relations[relation.inverse], subject
 
-def _consistent(turn: list[Statement]) -> Iterator[Statement]:
+
+def _consistent(turn: list[Statement], relations: RelationTable) -> Iterator[Statement]:
     """Leave out a person's relation to themselves, and the end of a value that the same turn affirms."""
     for statement in turn:
-        is_reflexive = statement.subject == statement.object and RELATIONS[statement.relation].object_kind == "person"
-        if not is_reflexive and (statement.status == "present" or not any(_affirms(each, statement) for each in turn)):
+        is_reflexive = statement.subject == statement.object and relations[statement.relation].object_kind == "person"
+        is_affirmed = statement.status != "present" and any(_affirms(each, statement, relations) for each in turn)
+        if not (is_reflexive or is_affirmed):
             yield statement
 
 
-def _affirms(statement: Statement, other: Statement) -> bool:
+def _affirms(statement: Statement, other: Statement, relations: RelationTable) -> bool:
     """Whether `statement` gives the value of `other` as present: in full or by its first words."""
     if (statement.status, statement.subject, statement.relation) != ("present", other.subject, other.relation):
         return False
-    relation = RELATIONS[statement.relation]
+    relation = relations[statement.relation]
     new, old = _key(relation, statement.object), _key(relation, other.object)
     return new == (old[: len(new)] if relation.object_kind == "name" else old)
-
-
-def _readings(subject: str, relation: Relation, value: str) -> Iterator[tuple[str, Relation, str]]:
-    yield subject, relation, value
-    if relation.inverse:
-        yield value, RELATIONS[relation.inverse], subject
 
 
 def _key(relation: Relation, value: str) -> Key:

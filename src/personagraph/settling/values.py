@@ -24,6 +24,8 @@ _SYNONYMS = {
     "widower": "widow",
     "widowed": "widow",
 }
+_LONE_CAPITAL = re.compile(r"\b[A-Z]\b(?![+#.'’])")  # blood type A, size S: no article
+_FIGURE = re.compile(r"\d(?!.*0s\Z)")  # 9.5 and 72kg, but not 40s
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)\Z")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<![su])s|ing|e|es)\Z")
 _DOUBLED_LETTER = re.compile(r"([a-z])\1\Z")
@@ -42,14 +44,16 @@ def value_key(relation: Relation, value: str) -> Key:
     elif relation.object_kind == "number":
         key = [word for word in _with_digits(words) if word not in _AGE_UNITS]
     else:
-        key = sorted(_stem(word) for word in _with_digits(words) if word not in _FILLERS)
+        letters = plain_words(" ".join(_LONE_CAPITAL.findall(value))) if relation.is_own else []
+        stems = [_stem(word) for word in _with_digits(words) if word not in _FILLERS and word not in letters]
+        key = sorted(stems + letters)
     return tuple(key or words or [value])
 
 
 def differs(relation: Relation, new: Key, old: Key) -> bool:
     """Whether `new` cannot be a vaguer or fuller `old`, as "forties" is of "41" and "happily married" of "married"."""
-    if relation.object_kind == "number":
-        return any(map(str.isdigit, new))
+    if relation.object_kind == "number" and not any(map(_FIGURE.match, new)):
+        return False
     return not (set(new) <= set(old) or set(old) <= set(new))
 
 
