@@ -4,6 +4,7 @@
 
 A case has turns and three lists: facts to `expect`, further ones to `allow`, and harmful ones to `forbid`. Each item
 gives a subject, the relations that would do ("past:" marks a past fact, "*" is any) and key words for the object.
+Only the built-in relations are scored, so --relations and a taught --model show what those lose to the user's own.
 """
 
 import json
@@ -14,7 +15,7 @@ import typer
 from figures import save
 
 from personagraph import Extractor, Fact
-from personagraph.cli.options import MinScoreOption, ModelOption
+from personagraph.cli.options import MinScoreOption, ModelOption, RelationOption, RelationsOption, definitions
 from personagraph.relations import RELATIONS
 
 
@@ -68,13 +69,22 @@ def summary(outcomes: list[dict[str, int]]) -> dict[str, float | None]:
     }
 
 
-def main(file: Path, model: ModelOption = None, min_score: MinScoreOption = None, errors: bool = False) -> None:
+def main(
+    file: Path,
+    model: ModelOption = None,
+    min_score: MinScoreOption = None,
+    relation: RelationOption = None,
+    relations: RelationsOption = None,
+    errors: bool = False,
+) -> None:
     cases = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
+    own = definitions(relation, relations)
+    extractor = Extractor(relations=own, only=RELATIONS, model=model, min_score=min_score)
     kinds = defaultdict(list)
-    for case, (_, facts) in zip(cases, Extractor(model=model, min_score=min_score).extract_many(cases), strict=True):
+    for case, (_, facts) in zip(cases, extractor.extract_many(cases), strict=True):
         kinds[case["kind"]].append(outcome(case, facts, errors))
     figures = summary([each for outcomes in kinds.values() for each in outcomes])
-    if model or min_score is not None:
+    if model or own or min_score is not None:
         print(figures)
     else:
         save(f"accuracy-{file.stem}", figures | {"by_kind": {kind: summary(each) for kind, each in kinds.items()}})
