@@ -1,14 +1,16 @@
 """personagraph extract"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
 
+from personagraph.cli.cluster import extract_on_ray
 from personagraph.cli.inputs import Inputs, with_inputs
 from personagraph.cli.options import MinScoreOption, ModelOption, RelationOption, RelationsOption, definitions
 from personagraph.cli.progress import Advance, progress_bar
@@ -26,7 +28,8 @@ def extract(
         Format | None, typer.Option("--format", help="Default: by the ending of -o, else table.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="Write here.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="PATH", help="Write to this file, or with --ray this folder."),
     ] = None,
     about: Annotated[str | None, typer.Option(metavar="PERSON", help="Only facts that involve this person.")] = None,
     relation: RelationOption = None,
@@ -40,25 +43,50 @@ def extract(
     min_score: MinScoreOption = None,
     model: ModelOption = None,
     threads: Annotated[int | None, typer.Option(min=1, help="Cores to use. Default: all.")] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on Ray: local, auto or HOST:PORT. Writes Parquet.")
+    ] = None,
 ) -> None:
     """Find the facts about the people in conversations."""
-    if output and output.exists() and any(Path(file).exists() and output.samefile(file) for file in inputs.files):
-        raise OptionError(f"{output} is also an input. Choose another file for -o.")
-    extractor = Extractor(
+    if ray is not None:  # its workers have another working folder
+        model, relations = model and model.absolute(), [file.expanduser().absolute() for file in relations or ()]
+    new_extractor = partial(
+        Extractor,
         relations=definitions(relation, relations),
         model=model,
         only=only or None,
         exclude=exclude,
         min_score=min_score,
-        threads=threads,
     )
+    if ray is None:
+        _extract_here(inputs, new_extractor(threads=threads), about, output, output_format)
+    elif output is None:
+        raise OptionError("--ray needs -o DIR, a new folder for the Parquet files.")
+    elif output_format:
+        raise OptionError("--ray writes Parquet, so --format does not apply.")
+    else:
+        extract_on_ray(inputs, lambda: partial(_results, new_extractor(threads=1), about), ray, output, threads)
+
+
+def _results(
+    extractor: Extractor,
+    about: str | None,
+    conversations: Iterable[Conversation],
+    on_turn: Callable[[Conversation], None] | None = None,
+) -> Results:
+    for conversation, facts in extractor.extract_many(conversations, on_turn):
+        yield conversation, [fact for fact in facts if not about or involves(fact, about, extractor.relations)]
+
+
+def _extract_here(
+    inputs: Inputs, extractor: Extractor, about: str | None, output: Path | None, output_format: Format | None
+) -> None:
+    if output and output.is_dir():
+        raise OptionError(f"{output} is a folder. Name a file for -o.")
+    if output and output.exists() and any(Path(file).exists() and output.samefile(file) for file in inputs.files):
+        raise OptionError(f"{output} is also an input. Choose another file for -o.")
     with progress_bar("turns") as advance:
-        results: Results = extractor.extract_many(inputs, on_turn=_TurnCounter(advance))
-        if about:
-            results = (
-                (each, [fact for fact in facts if involves(fact, about, extractor.relations)])
-                for each, facts in results
-            )
+        results = _results(extractor, about, inputs, _TurnCounter(advance))
         # Input that gives nothing leaves an existing output file as it was.
         if first := next(iter(results), None):
             with _opened(output) as file:
@@ -81,7 +109,7 @@ class _TurnCounter:
 
 def _format_for(output: Path | None) -> Format:
     ending = output.suffix.lower() if output else ""
-    return {".csv": Format.CSV, ".jsonl": Format.JSONL, ".json": Format.JSONL}.get(ending, Format.TABLE)
+    return {".json": Format.JSONL, **{f".{each}": each for each in Format}}.get(ending, Format.TABLE)
 
 
 @contextmanager
