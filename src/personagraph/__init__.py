@@ -6,8 +6,10 @@ from personagraph.conversation import Conversation, Turn
 from personagraph.errors import InputError, ModelError, OptionError, PersonagraphError, StoreError
 from personagraph.extractor import Extractor, Stream, extract
 from personagraph.facts import Changes, Evidence, Fact, Statement
+from personagraph.outputs.report import Report
 from personagraph.readers import read
 from personagraph.relations import Relation
+from personagraph.results import Facts
 from personagraph.settling import settle
 
 if TYPE_CHECKING:
@@ -19,12 +21,14 @@ __all__ = [
     "Evidence",
     "Extractor",
     "Fact",
+    "Facts",
     "InputError",
     "Memory",
     "ModelError",
     "OptionError",
     "PersonagraphError",
     "Relation",
+    "Report",
     "Statement",
     "StoreError",
     "Stream",

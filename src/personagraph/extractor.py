@@ -15,10 +15,11 @@ from personagraph.definitions import Definitions, read_relations
 from personagraph.errors import InputError, OptionError
 from personagraph.extraction.context import Exchange, History, exchanges
 from personagraph.extraction.parallel import ordered_map, usable_cores
-from personagraph.facts import Changes, Fact, Statement
+from personagraph.facts import Changes, Statement
 from personagraph.profile import Profile, Selection
 from personagraph.readers import ConversationLike, as_conversation
 from personagraph.relations import Relation, RelationTable
+from personagraph.results import Facts
 
 if TYPE_CHECKING:
     from personagraph.extraction.model import FactModel
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _MOST_THREADS_FOR_ONE_TURN = 4
 
 
-def extract(conversation: ConversationLike) -> list[Fact]:
+def extract(conversation: ConversationLike) -> Facts:
     """The facts in a transcript, a list of messages or a Conversation. A str is a transcript, never a path."""
     return Extractor().extract(conversation)
 
@@ -79,15 +80,16 @@ class Extractor:
         wider._use(table)
         return wider
 
-    def extract(self, conversation: ConversationLike) -> list[Fact]:
+    def extract(self, conversation: ConversationLike) -> Facts:
         """The facts in one conversation."""
         conversation = as_conversation(conversation)
         spoken = [exchange for exchange in exchanges(conversation.turns) if exchange[-1].turn.role == "person"]
-        return self._settled([each for found in self.statements(conversation.id, spoken) for each in found])
+        said = [each for found in self.statements(conversation.id, spoken) for each in found]
+        return self._settled(conversation, said)
 
     def extract_many(
         self, conversations: Iterable[ConversationLike], on_turn: Callable[[Conversation], None] | None = None
-    ) -> Iterator[tuple[Conversation, list[Fact]]]:
+    ) -> Iterator[tuple[Conversation, Facts]]:
         """Each conversation with its facts: lazy, parallel and in order. `on_turn` is called as each turn is done."""
 
         def read(job: tuple[Conversation, Exchange]) -> tuple[Conversation, int, list[Statement]]:
@@ -103,7 +105,7 @@ class Extractor:
             if on_turn:
                 on_turn(conversation)
             if number == len(conversation.turns) - 1:
-                yield conversation, self._settled(said)
+                yield conversation, self._settled(conversation, said)
                 said = []
 
     def stream(self, conversation_id: str = "conversation") -> "Stream":
@@ -136,8 +138,8 @@ class Extractor:
         finally:
             self._callers.remove(caller)
 
-    def _settled(self, said: list[Statement]) -> list[Fact]:
-        profile = Profile(self.selection)
+    def _settled(self, conversation: Conversation, said: list[Statement]) -> Facts:
+        profile = Profile(self.selection, conversation)
         profile.add(said)
         return profile.facts
 
@@ -152,7 +154,7 @@ class Stream:
         self._lock = Lock()
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> Facts:
         """What `extract` gives for the turns so far."""
         with self._lock:
             return self._profile.facts

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from personagraph.conversation import Conversation
 from personagraph.facts import Changes, Evidence, Fact, Statement
 from personagraph.relations import RelationTable
+from personagraph.results import Facts
 from personagraph.settling import Ledger
 
 MASK = "█"
@@ -23,14 +25,15 @@ class Selection:
 class Profile:
     """`min_score` applies before settling and the choice of relations after: a hidden fact still ends a shown one."""
 
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: Selection, conversation: Conversation | None = None) -> None:
         self._selection = selection
+        self._conversation = conversation
         self._ledger = Ledger(selection.relations)
         self._hidden = HiddenPhrases()
 
     @property
-    def facts(self) -> list[Fact]:
-        return list(self._shown(self._ledger.facts))
+    def facts(self) -> Facts:
+        return Facts(self._shown(self._ledger.facts), self._selection.relations, self._conversation, self._hidden)
 
     def add(self, statements: list[Statement]) -> Changes:
         # Whatever its score: a doubtful diagnosis is no less private.
@@ -58,6 +61,9 @@ class HiddenPhrases:
 
     def __bool__(self) -> bool:
         return bool(self._by_turn)
+
+    def __iter__(self) -> Iterator[Statement]:
+        return (statement for statements in self._by_turn.values() for statement in statements)
 
     def add(self, statements: Iterable[Statement]) -> None:
         for statement in statements:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from personagraph.cli import datasets, evaluate, extract, mcp, memory, read, relations, serve, train
+from personagraph.cli import datasets, evaluate, extract, mcp, memory, read, relations, report, serve, train
 from personagraph.cli.console import report_error
 from personagraph.errors import PersonagraphError
 
@@ -15,7 +15,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (extract.extract, read.read, relations.relations, serve.serve, mcp.mcp, train.train, evaluate.evaluate):
+for command in (
+    extract.extract,
+    report.report,
+    read.read,
+    relations.relations,
+    serve.serve,
+    mcp.mcp,
+    train.train,
+    evaluate.evaluate,
+):
     app.command()(command)
 app.add_typer(memory.app, name="memory")
 app.add_typer(datasets.app, name="datasets")

@@ -85,14 +85,18 @@ class Inputs:
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command its Inputs. After it, count what was skipped, and fail if a file did."""
-    shared = inspect.signature(Inputs).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "inputs"]
+    """Give a command its Inputs. After it, count what was skipped, and fail if a file did.
+
+    Where `inputs` defaults to None, the command may be run without files.
+    """
+    shared, own = dict(inspect.signature(Inputs).parameters), dict(inspect.signature(command).parameters)
+    if own.pop("inputs").default is None:
+        shared["files"] = shared["files"].replace(default=None)
 
     @wraps(command)
     def run(**arguments: Any) -> None:
         inputs = Inputs(**{name: arguments.pop(name) for name in shared})
-        command(inputs=inputs, **arguments)
+        command(inputs=inputs if inputs.files else None, **arguments)
         sys.stdout.flush()  # here typer ends a closed pipe quietly; at exit Python would complain
         if inputs.log.skipped:
             report(
@@ -101,7 +105,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         if inputs.log.failures:
             raise typer.Exit(1)
 
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (own | shared).values()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

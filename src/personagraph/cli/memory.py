@@ -85,7 +85,7 @@ def show(
     output_format: Annotated[Format, typer.Option("--format", help="jsonl and csv give the ids.")] = Format.TABLE,
 ) -> None:
     """Show a user's facts."""
-    with _open_existing(database) as memory:
+    with open_existing(database) as memory:
         facts = memory.facts(user_id=user, person=person, relation=relation, history=history, at=at)
     output_format.write([(Conversation(id=user, turns=()), facts)], memory.extractor.relations, sys.stdout)
 
@@ -98,7 +98,7 @@ def context(
     max_chars: Annotated[int, typer.Option(min=0, help="The most characters to print.")] = 1000,
 ) -> None:
     """Print a user's current facts as lines for a prompt."""
-    with _open_existing(database) as memory:
+    with open_existing(database) as memory:
         print(memory.context(user_id=user, query=query, max_chars=max_chars))
 
 
@@ -111,18 +111,18 @@ def forget(
     fact: Annotated[str | None, typer.Option(metavar="ID", help="Only this fact.")] = None,
 ) -> None:
     """Erase one person, conversation or fact, or else the whole user."""
-    with _open_existing(database) as memory:
+    with open_existing(database) as memory:
         _report([memory.forget(user_id=user, person=person, conversation_id=conversation, fact_id=fact)])
 
 
 @app.command()
 def export(user: UserOption, database: DatabaseOption = DEFAULT_DATABASE) -> None:
     """Print everything that is held for a user, as JSON."""
-    with _open_existing(database) as memory:
+    with open_existing(database) as memory:
         print(json.dumps(memory.export(user_id=user), ensure_ascii=False, indent=2))
 
 
-def _open_existing(database: str) -> "Memory":
+def open_existing(database: str) -> "Memory":
     """A mistyped path must not pass for a store that has forgotten."""
     if "://" not in database and not Path(database).expanduser().exists():
         raise OptionError(f"{database} does not exist. Name the store with --db, or start one with `memory add`.")

@@ -20,6 +20,11 @@ MinScoreOption = Annotated[
         "--min-score", min=0, max=1, help="Ignore statements that score less. Default: the model's threshold."
     ),
 ]
+AboutOption = Annotated[str | None, typer.Option(metavar="PERSON", help="Only facts that involve this person.")]
+OnlyOption = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this relation or group. Repeats.")]
+ExcludeOption = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Leave out and mask this relation or group. Repeats.")
+]
 RelationOption = Annotated[
     list[str] | None,
     typer.Option("--relation", metavar="NAME=DESCRIPTION", help="A relation of your own. Repeats."),
@@ -38,3 +43,8 @@ def definitions(pairs: list[str] | None, files: list[Path] | None) -> list[Defin
             raise OptionError(f"expected --relation NAME=DESCRIPTION, not {pair!r}. A file goes after --relations.")
         given.append({name.strip(): description})
     return given
+
+
+def check_not_an_input(output: Path, files: list[str]) -> None:
+    if output.exists() and any(Path(file).exists() and output.samefile(file) for file in files):
+        raise OptionError(f"{output} is also an input. Choose another file for -o.")

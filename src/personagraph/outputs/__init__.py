@@ -18,6 +18,7 @@ class Format(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
+    GRAPHML = "graphml"
 
     def write(self, results: Results, relations: RelationTable, file: TextIO) -> None:
         import_module(f"{__name__}.{self}").write(results, relations, file)

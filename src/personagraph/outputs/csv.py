@@ -4,22 +4,17 @@ import csv
 from typing import TextIO
 
 from personagraph.outputs import Results
+from personagraph.outputs.rows import COLUMNS, row
 from personagraph.relations import RelationTable
 
-_FACT_COLUMNS = ("id", "subject", "relation", "object", "past", "score", "inferred", "since", "until")
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write(results: Results, relations: RelationTable, file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(("file", "conversation", *_FACT_COLUMNS, "turns", "evidence"))
+    writer.writerow(COLUMNS)
     for conversation, facts in results:
-        for fact in facts:
-            fields = fact.model_dump(mode="json", exclude={"evidence"})
-            turns = " ".join(dict.fromkeys(str(quote.turn) for quote in fact.evidence))
-            quotes = " | ".join(" ".join(quote.text.split()) for quote in fact.evidence)
-            row = (conversation.source, conversation.id, *(fields[name] for name in _FACT_COLUMNS), turns, quotes)
-            writer.writerow(map(_inert, row))
+        writer.writerows(map(_inert, row(conversation, fact).values()) for fact in facts)
 
 
 def _inert(cell: object) -> object:

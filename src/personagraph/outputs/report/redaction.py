@@ -1,0 +1,35 @@
+"""Keeping the words of excluded facts off the page."""
+
+import re
+from collections.abc import Iterable
+
+from personagraph.facts import Statement
+from personagraph.kinship import plain_words
+from personagraph.profile import MASK
+
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_STEM_LETTERS = 6  # diabetes and diabetic, pregnant and pregnancy
+_SAY_NOTHING = frozenset(
+    """a an the and or but of to in on at by for from with as is am are was be been have has had do not no i me my we
+    our you your he his she her they their it its this that some very s t m""".split()
+)
+
+
+class Redaction:
+    """Masks each word of an excluded fact's object wherever it occurs, since other turns echo it."""
+
+    def __init__(self, excluded: Iterable[Statement]) -> None:
+        words = {word for statement in excluded for word in _WORD.findall(statement.object)}
+        self._stems = {_stem(word) for word in words if word.casefold() not in _SAY_NOTHING}
+
+    def masked(self, text: str) -> str:
+        """At the same length, so that the offsets of quotes hold."""
+        return _WORD.sub(self._masked_word, text) if self._stems else text
+
+    def _masked_word(self, word: re.Match[str]) -> str:
+        return MASK * len(word[0]) if _stem(word[0]) in self._stems else word[0]
+
+
+def _stem(word: str) -> str:
+    plain = "".join(plain_words(word))
+    return (plain.removesuffix("s") if len(plain) > 3 else plain)[:_STEM_LETTERS]
