@@ -63,7 +63,7 @@ class Extractor:
         self._min_score = self._loaded.manifest.min_score if min_score is None else min_score
         self._threads = threads or usable_cores()
         self._callers: set[int] = set()
-        taught = getattr(self._loaded, "taught", ())
+        taught = self._loaded.taught
         self._use(RelationTable((*taught, *read_relations(() if relations is None else relations, beside=taught))))
 
     @property
@@ -122,11 +122,9 @@ class Extractor:
         excluded = relations.named(self._exclude)
         shown = relations.named(relations if self._only is None else self._only) - excluded
         self.selection = Selection(relations, self._min_score, shown, excluded)
-        taught = {relation.name for relation in getattr(self._loaded, "taught", ())}
+        taught = {relation.name for relation in self._loaded.taught}
         untaught = [relation for relation in relations.own if relation.name not in taught]
-        self._model = (
-            self._loaded.with_relations(untaught) if untaught and hasattr(self._loaded, "taught") else self._loaded
-        )
+        self._model = self._loaded.with_relations(untaught) if untaught else self._loaded
 
     def _read_at_once(self, conversation_id: str, exchange: Exchange) -> list[Statement]:
         """A lone caller's turn is spread over the cores. Beside other callers, a core each gets more done."""

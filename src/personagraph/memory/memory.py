@@ -39,10 +39,11 @@ class Memory:
     def __init__(self, database: str | PathLike[str] = "people.db", *, extractor: Extractor | None = None) -> None:
         extractor = extractor or Extractor()
         self._database = Database(database)
-        own = extractor.relations.own
         try:
-            with self._database.transaction(NO_USER, writes=bool(own)) as connection:
-                define(connection, own)
+            if extractor.relations.own:
+                with self._database.transaction(NO_USER, writes=True) as connection:
+                    define(connection, extractor.relations.own)
+            with self._database.transaction(NO_USER) as connection:  # apart, since the model may take a while
                 self._vocabulary = Vocabulary(extractor).current(connection)
         except PersonagraphError:
             self.close()
