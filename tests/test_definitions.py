@@ -201,6 +201,14 @@ def test_an_excluded_built_in_value_does_not_show_through_an_own_twin():
     assert shown(turn, exclude=["has_hobby"]) == []
 
 
+@pytest.mark.parametrize(("score", "objects"), [(0.05, ["nurse"]), (0.3, [])])
+def test_a_doubtful_excluded_statement_hides_its_twin_but_a_faint_one_does_not(score, objects):
+    nurse, guess = script("Ana: I'm a nurse. > Ana | has_profession | nurse > Ana | blood_type | nurse")
+    profile = Profile(Extractor(relations=OWN, exclude=["custom"], min_score=0.9).selection)
+    profile.add([nurse, guess.model_copy(update={"score": score})])
+    assert [fact.object for fact in profile.facts] == objects
+
+
 def test_a_hidden_twin_still_ends_a_shown_fact():
     later = "Ana: I'm 42, like my shoes. > Ana | has_age | 42 > Ana | shoe_size | 42"
     [fact] = shown("Ana: I'm 41. > Ana | has_age | 41", later, exclude=["custom"])

@@ -12,6 +12,8 @@ from personagraph.results import Facts
 from personagraph.settling import Ledger
 
 MASK = "█"
+# The user's relations make faint guesses at many values, and those must not hide a surer fact.
+_LEAST_TWIN_SCORE = 0.25
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ class HiddenPhrases:
         phrases = {
             each.object
             for each in self._in_turn(source)
-            if each.relation != claim.relation and any(_overlap(quote, source) for quote in each.evidence)
+            if each.relation != claim.relation
+            and each.score >= min(_LEAST_TWIN_SCORE, claim.score)
+            and any(_overlap(quote, source) for quote in each.evidence)
         }
         is_blotted = _holds(source.text, claim.object) and not _holds(masked(source.text, phrases), claim.object)
         return is_blotted or any(_holds(claim.object, phrase) for phrase in phrases)
