@@ -1,16 +1,47 @@
 PYTHON ?= python3
 DATA_OPTION = $(if $(DATA),--data $(DATA))
+UV = .venv-uv/bin/uv --quiet
+# uv does not read pip's settings, and this one may name a small CPU build of torch.
+UV_INSTALL = $(UV) pip install $(addprefix --find-links ,$(PIP_FIND_LINKS))
 
-.PHONY: example test model
+.PHONY: example lint test check-wheel check-lowest check-lowest-core check-lowest-extras model
 
 example: .venv/ready
 	@.venv/bin/personagraph extract examples/chat.txt
 
-test: .venv-dev/ready
+lint: .venv-dev/ready
 	.venv-dev/bin/ruff check
 	.venv-dev/bin/ruff format --check
 	.venv-dev/bin/mypy
-	.venv-dev/bin/pytest
+
+test: lint
+	.venv-dev/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Builds the wheel, and runs it offline in a new environment outside the checkout.
+check-wheel: .venv-uv/ready
+	rm -f dist/personagraph-*.whl
+	$(UV) build --wheel --python $(PYTHON)
+	$(PYTHON) scripts/check_wheel.py dist/personagraph-*.whl
+	environment=$$(mktemp -d) && trap 'rm -r "$$environment"' EXIT \
+		&& $(UV) venv --python $(PYTHON) "$$environment" \
+		&& $(UV_INSTALL) --python "$$environment" dist/personagraph-*.whl \
+		&& "$$environment/bin/python" scripts/check_offline.py
+
+# Tests the lower bounds in pyproject.toml. Give the oldest Python that it allows: make check-lowest PYTHON=python3.11
+check-lowest: check-lowest-core check-lowest-extras
+
+# Apart from the larger extras, whose packages would raise some of the core's versions.
+check-lowest-core: .venv-uv/ready
+	$(UV) venv --clear --python $(PYTHON) .venv-lowest
+	$(UV_INSTALL) --python .venv-lowest --resolution lowest-direct --editable '.[postgres]'
+	$(UV_INSTALL) --python .venv-lowest hypothesis pandas playwright pytest
+	.venv-lowest/bin/pytest --ignore tests/memory/test_examples.py --ignore tests/report/test_page.py \
+		tests/memory tests/readers tests/report tests/test_commands.py tests/test_extract.py
+
+check-lowest-extras: .venv-uv/ready
+	$(UV) venv --clear --python $(PYTHON) .venv-lowest
+	$(UV_INSTALL) --python .venv-lowest --resolution lowest-direct --editable '.[postgres,ray,serve,test,train]'
+	.venv-lowest/bin/pytest tests/cluster tests/memory tests/servers tests/test_datasets.py tests/test_training.py
 
 # Rebuilds the bundled model. DATA=DIR names a folder of public data sets to use in place of the cache.
 model: .venv-dev/ready
@@ -21,10 +52,15 @@ model: .venv-dev/ready
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --editable .
+	.venv/bin/pip install --quiet --no-compile --editable .
 	@touch $@
 
-.venv-dev/ready: pyproject.toml
-	$(PYTHON) -m venv .venv-dev
-	.venv-dev/bin/pip install --quiet --editable '.[dev]'
+.venv-dev/ready: pyproject.toml .venv-uv/ready
+	$(UV) venv --allow-existing --python $(PYTHON) .venv-dev
+	$(UV_INSTALL) --python .venv-dev --editable '.[dev]'
+	@touch $@
+
+.venv-uv/ready:
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet uv
 	@touch $@

@@ -12,7 +12,17 @@ import typer
 
 from personagraph.cli.cluster import extract_on_ray
 from personagraph.cli.inputs import Inputs, with_inputs
-from personagraph.cli.options import MinScoreOption, ModelOption, RelationOption, RelationsOption, definitions
+from personagraph.cli.options import (
+    AboutOption,
+    ExcludeOption,
+    MinScoreOption,
+    ModelOption,
+    OnlyOption,
+    RelationOption,
+    RelationsOption,
+    check_not_an_input,
+    definitions,
+)
 from personagraph.cli.progress import Advance, progress_bar
 from personagraph.conversation import Conversation
 from personagraph.errors import OptionError
@@ -31,15 +41,11 @@ def extract(
         Path | None,
         typer.Option("--output", "-o", metavar="PATH", help="Write to this file, or with --ray this folder."),
     ] = None,
-    about: Annotated[str | None, typer.Option(metavar="PERSON", help="Only facts that involve this person.")] = None,
+    about: AboutOption = None,
     relation: RelationOption = None,
     relations: RelationsOption = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this relation or group. Repeats.")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Leave out and mask this relation or group. Repeats.")
-    ] = None,
+    only: OnlyOption = None,
+    exclude: ExcludeOption = None,
     min_score: MinScoreOption = None,
     model: ModelOption = None,
     threads: Annotated[int | None, typer.Option(min=1, help="Cores to use. Default: all.")] = None,
@@ -83,8 +89,8 @@ def _extract_here(
 ) -> None:
     if output and output.is_dir():
         raise OptionError(f"{output} is a folder. Name a file for -o.")
-    if output and output.exists() and any(Path(file).exists() and output.samefile(file) for file in inputs.files):
-        raise OptionError(f"{output} is also an input. Choose another file for -o.")
+    if output:
+        check_not_an_input(output, inputs.files)
     with progress_bar("turns") as advance:
         results = _results(extractor, about, inputs, _TurnCounter(advance))
         # Input that gives nothing leaves an existing output file as it was.
