@@ -34,6 +34,22 @@ def run():
     return run
 
 
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """A tiny untrained BERT, which knows a few jobs and towns."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = """[PAD] [UNK] [CLS] [SEP] [MASK] i am a and live in hello nurse baker pilot chef judge farmer tailor
+        dentist welder plumber leeds oslo paris lima rome cairo delhi perth tokyo boston""".split()
+    folder = tmp_path_factory.mktemp("encoder")
+    BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return folder
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -9,7 +9,7 @@ import numpy as np
 
 from personagraph.corpus.evaluation import agrees, judge, read_examples, tally
 from personagraph.corpus.files import read_corpus
-from personagraph.corpus.labelled import examples
+from personagraph.corpus.labelled import examples, for_built_in
 from personagraph.extraction.model import BUNDLED_MODEL, FactModel
 
 CORPUS = Path(__file__).parents[1] / "corpus"
@@ -29,10 +29,11 @@ def test_dev_figures_match_the_float_model_and_scores_are_calibrated(shared):
     """Run on this processor, so that it also shows whether int8 saturates here."""
     model = FactModel()
     manifest = model.manifest
-    dev = examples(each for each in read_corpus([CORPUS, CORPUS / "plain"], shared / "data") if each.is_dev)
+    conversations = read_corpus([CORPUS, CORPUS / "plain", CORPUS / "own"], shared / "data")
+    dev = for_built_in(examples(each for each in conversations if each.is_dev))
     readings = list(read_examples(model, dev))
-    f1 = 100 * tally(judge(each, manifest.calibration, manifest.min_score) for each in readings).f_score()
-    assert f1 > manifest.training["dev_in_float"]["all"]["f1"] - 1
+    f1 = 100 * tally(judge(each, manifest, manifest.min_score) for each in readings).f_score()
+    assert f1 > manifest.training["dev_in_float"]["built-in"]["f1"] - 1
     scores, right = np.transpose(
         [
             (manifest.calibration.score(confidence), any(agrees(guess, label) for label in example.labels))

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 import torch
-from transformers import BertConfig, BertModel, BertTokenizer
 
 from personagraph import Extractor, InputError, ModelError, OptionError
 from personagraph.corpus.files import read_corpus
@@ -15,17 +14,6 @@ from personagraph.training.settings import Settings
 
 JOBS = "nurse baker pilot chef judge farmer tailor dentist welder plumber".split()
 TOWNS = "leeds oslo paris lima rome cairo delhi perth tokyo boston".split()
-WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] i am a and live in hello".split() + JOBS + TOWNS
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    BertTokenizer(vocab={word: number for number, word in enumerate(WORDS)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(WORDS), **sizes)).save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +47,9 @@ def test_a_model_folder_is_versioned_and_holds_only_the_model(model):
     assert {file.name for file in model.iterdir()} == {"model.json", "model.onnx", "relations.npy", "tokenizer.json"}
     manifest = json.loads((model / "model.json").read_text())
     assert manifest["format_version"] == 1
-    assert manifest["training"]["dev"]["all"]["f1"] == manifest["training"]["dev_in_float"]["all"]["f1"] == 100
+    assert (
+        manifest["training"]["dev"]["built-in"]["f1"] == manifest["training"]["dev_in_float"]["built-in"]["f1"] == 100
+    )
     assert b".py" not in (model / "model.onnx").read_bytes()
 
 
@@ -68,7 +58,7 @@ def test_evaluate_counts_and_lists_errors(run, model, tmp_path):
     file.write_text("Ana: I am a chef and live in oslo\n> Ana | has_profession | chef\n> Ana | like_goto | oslo\n")
     *errors, figures = run("evaluate", file, "--model", model, "--errors", "--json").stdout.splitlines()
     assert errors[2:4] == ["  wrong: Ana | place_origin | oslo", "  missed: Ana | like_goto | oslo"]
-    assert json.loads(figures)["all"] == {"precision": 50, "recall": 50, "f1": 50}
+    assert json.loads(figures)["built-in"] == {"precision": 50, "recall": 50, "f1": 50}
     table = [row.split() for row in run("evaluate", file, "--model", model).stdout.splitlines()]
     assert ["has_profession", "1", "100.0", "100.0", "100.0"] in table
 
@@ -116,8 +106,11 @@ def test_training_further_starts_from_a_checkpoint_and_rehearses(encoder, corpus
 
     first = weights_after("first.pt", conversations, [])
     new = [each for each in conversations if not each.is_dev][:2]
-    further = weights_after("further.pt", new, conversations, start_from=tmp_path / "first.pt", learning_rate=0)
-    torch.testing.assert_close(further, first)
+    further = weights_after(
+        "further.pt", new, conversations, start_from=tmp_path / "first.pt", learning_rate=0, rehearsal=3
+    )
+    weights = [name for name in first if ".centre." not in name]  # those are running means, which need no rate
+    torch.testing.assert_close([further[name] for name in weights], [first[name] for name in weights])
     assert totals[1] == 2 + 3 * 2
     with pytest.raises(OptionError, match="not a checkpoint"):
         weights_after("other.pt", new, conversations, start_from=BUNDLED_MODEL / "model.json")

@@ -1,5 +1,6 @@
 """Facts about people and relations between them, read from conversations, with the words that show each."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from personagraph.conversation import Conversation, Turn
@@ -14,6 +15,7 @@ from personagraph.settling import settle
 
 if TYPE_CHECKING:
     from personagraph.memory import Memory
+    from personagraph.teaching import teach
 
 __all__ = [
     "Changes",
@@ -36,12 +38,13 @@ __all__ = [
     "extract",
     "read",
     "settle",
+    "teach",
 ]
+
+_SLOW_TO_IMPORT = {"Memory": "memory", "teach": "teaching"}
 
 
 def __getattr__(name: str) -> Any:
-    if name != "Memory":
+    if name not in _SLOW_TO_IMPORT:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from personagraph.memory import Memory  # SQLAlchemy would slow a first fact
-
-    return Memory
+    return getattr(import_module(f"{__name__}.{_SLOW_TO_IMPORT[name]}"), name)

@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from personagraph.cli import datasets, evaluate, extract, mcp, memory, read, relations, report, serve, train
+from personagraph.cli import (
+    datasets,
+    evaluate,
+    extract,
+    mcp,
+    memory,
+    read,
+    relations,
+    report,
+    reproduce,
+    serve,
+    teach,
+    train,
+)
 from personagraph.cli.console import report_error
 from personagraph.errors import PersonagraphError
 
@@ -23,11 +36,13 @@ for command in (
     serve.serve,
     mcp.mcp,
     train.train,
+    teach.teach,
     evaluate.evaluate,
 ):
     app.command()(command)
 app.add_typer(memory.app, name="memory")
 app.add_typer(datasets.app, name="datasets")
+app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from personagraph.cli.console import report
 from personagraph.cli.datasets import DataOption
 from personagraph.cli.options import CorpusArgument, MinScoreOption, ModelOption
 from personagraph.cli.progress import progress_bar
-from personagraph.corpus.labelled import Verdict, examples
+from personagraph.corpus.labelled import Verdict, examples, for_built_in, for_own
 from personagraph.errors import InputError
 from personagraph.metrics import Tally
 
@@ -32,13 +32,14 @@ def evaluate(
     fact_model = FactModel(model)
     manifest = fact_model.manifest
     threshold = manifest.min_score if min_score is None else min_score
-    turns = list(examples(each for each in read_corpus(corpus, data) if each.is_dev or not dev))
+    labelled = list(examples(each for each in read_corpus(corpus, data) if each.is_dev or not dev))
+    turns = for_built_in(labelled) + for_own(labelled)
     if not turns:
         raise InputError("no turn to score." + " None of these conversations is in the dev tenth." * dev)
     verdicts = []
     with progress_bar("turns") as advance:
         for reading in evaluation.read_examples(fact_model, turns):
-            verdicts.append(evaluation.judge(reading, manifest.calibration, threshold))
+            verdicts.append(evaluation.judge(reading, manifest, threshold))
             advance(len(verdicts), len(turns))
     report(f"Scored {len(turns):,} turns at {threshold}.")
     if errors:

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from personagraph.cli.console import report
+
 Advance = Callable[[int, int | None], None]
 
 _SECONDS_BEFORE_SHOWING = 1.0
@@ -24,6 +26,22 @@ def progress_bar(unit: str) -> Iterator[Advance]:
                 bar(done, total)
 
         yield advance
+
+
+@contextmanager
+def training_progress(reports: int) -> Iterator[Callable[[int, int, float], None]]:
+    """Gives a function to call with each step, the total and the loss. A log gets that many `reports` of the mean."""
+    losses: list[float] = []
+    with progress_bar("steps") as advance:
+
+        def on_step(step: int, steps: int, loss: float) -> None:
+            advance(step, steps)
+            losses.append(loss)
+            if len(losses) > steps / reports or step == steps:
+                report(f"step {step:,} of {steps:,}: loss {sum(losses) / len(losses):.4f}")
+                losses.clear()
+
+        yield on_step
 
 
 @contextmanager

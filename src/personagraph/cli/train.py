@@ -8,11 +8,9 @@ import typer
 from personagraph.cli.console import report
 from personagraph.cli.datasets import DataOption
 from personagraph.cli.options import CorpusArgument
-from personagraph.cli.progress import progress_bar
+from personagraph.cli.progress import training_progress
 from personagraph.errors import needs_extra
 from personagraph.training.settings import Settings
-
-_REPORTS_PER_RUN = 50
 
 
 def train(
@@ -22,6 +20,7 @@ def train(
     encoder: Annotated[str, typer.Option(help="A BERT or RoBERTa model's name or folder.")] = Settings.encoder,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the corpus.")] = Settings.epochs,
     learning_rate: Annotated[float, typer.Option(min=0, help="The encoder's peak rate.")] = Settings.learning_rate,
+    frozen_layers: Annotated[int, typer.Option(min=0, help="Lower layers to leave alone.")] = Settings.frozen_layers,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the new weights and the batches.")] = Settings.seed,
     checkpoint: Annotated[
         Path | None,
@@ -33,6 +32,7 @@ def train(
     rehearse: Annotated[
         list[Path] | None, typer.Option(metavar="CORPUS", help="Mix in a sample of this, to keep what was learnt.")
     ] = None,
+    rehearsal: Annotated[float, typer.Option(min=0, help="Rehearsed turns for each new one.")] = Settings.rehearsal,
 ) -> None:
     """Train, quantise and calibrate a fact model. Run it again to resume after an interruption."""
     from personagraph.corpus.files import read_corpus
@@ -40,22 +40,21 @@ def train(
     conversations, rehearsed = read_corpus(corpus, data), read_corpus(rehearse or [], data)
     with needs_extra("train"):
         from personagraph.training import recipe
-    settings = Settings(encoder=encoder, epochs=epochs, learning_rate=learning_rate, seed=seed, start_from=start_from)
+    settings = Settings(
+        encoder=encoder,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        rehearsal=rehearsal,
+        frozen_layers=frozen_layers,
+        seed=seed,
+        start_from=start_from,
+    )
     saved = checkpoint or output / "checkpoint.pt"
-    losses: list[float] = []
-    with progress_bar("steps") as advance:
-
-        def on_step(step: int, steps: int, loss: float) -> None:
-            advance(step, steps)
-            losses.append(loss)
-            if len(losses) > steps / _REPORTS_PER_RUN or step == steps:
-                report(f"step {step:,} of {steps:,}: loss {sum(losses) / len(losses):.4f}")
-                losses.clear()
-
+    with training_progress(reports=50) as on_step:
         manifest = recipe.train(conversations, rehearsed, output, settings, saved, on_step)
     if checkpoint is None:
         saved.unlink()
-    dev = manifest.training["dev"]["all"]
+    dev = manifest.training["dev"]["built-in"]
     report(
         f"Wrote {output}. On dev data at {manifest.min_score}: precision {dev['precision']}, recall {dev['recall']}."
     )

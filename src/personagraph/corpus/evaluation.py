@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from personagraph.corpus.labelled import Example, Label, Verdict
 from personagraph.extraction.decoding import Confidence
-from personagraph.extraction.manifest import Calibration
+from personagraph.extraction.manifest import Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.extraction.parallel import ordered_map, usable_cores
 from personagraph.kinship import plain_words
@@ -24,10 +24,16 @@ class Reading(NamedTuple):
 
 
 def read_examples(model: FactModel, examples: Iterable[Example]) -> Iterator[Reading]:
+    """An example with users' relations in play is read for those alone, and any other for the built-in ones."""
+    taught = {each.name for each in model.taught}
+
     def read(example: Example) -> Reading:
+        looking = model.with_relations(each for each in example.own if each.name not in taught)
+        asked = {each.name for each in example.own} or RELATIONS
         guesses = [
             (Label(window.text(subject), relation, window.text(value), status), confidence)
-            for window, subject, relation, value, status, confidence in model.candidates(example.exchange)
+            for window, subject, relation, value, status, confidence in looking.candidates(example.exchange)
+            if relation in asked
         ]
         return Reading(example, guesses)
 
@@ -37,7 +43,7 @@ def read_examples(model: FactModel, examples: Iterable[Example]) -> Iterator[Rea
 def agrees(guess: Label, label: Label) -> bool:
     """The same relation and status, the same subject, and objects that share a word. An inverse reading counts too."""
     readings = [guess]
-    if inverse := RELATIONS[guess.relation].inverse:
+    if guess.relation in RELATIONS and (inverse := RELATIONS[guess.relation].inverse):
         readings.append(Label(guess.object, inverse, guess.subject, guess.status))
     return any(
         (reading.relation, reading.status) == (label.relation, label.status)
@@ -47,11 +53,11 @@ def agrees(guess: Label, label: Label) -> bool:
     )
 
 
-def judge(reading: Reading, calibration: Calibration, min_score: float) -> Verdict:
+def judge(reading: Reading, manifest: Manifest, min_score: float) -> Verdict:
     """Each label can make one guess right. A further guess for the same label is neither right nor wrong."""
     verdict = Verdict(reading.example, [], [], list(reading.example.labels))
     for guess, confidence in reading.guesses:
-        if calibration.score(confidence) < min_score:
+        if manifest.score(guess.relation, confidence) < min_score:
             continue
         if found := next((label for label in verdict.missed if agrees(guess, label)), None):
             verdict.missed.remove(found)
@@ -66,10 +72,12 @@ def tally(verdicts: Iterable[Verdict]) -> Tally:
 
 
 def tally_by_part(verdicts: list[Verdict]) -> dict[str, Tally]:
+    built_in = [verdict for verdict in verdicts if not verdict.example.own]
     parts = {
-        "all": verdicts,
-        "human-written": [verdict for verdict in verdicts if verdict.example.human_written],
-        "other": [verdict for verdict in verdicts if not verdict.example.human_written],
+        "built-in": built_in,
+        "human-written": [verdict for verdict in built_in if verdict.example.human_written],
+        "other": [verdict for verdict in built_in if not verdict.example.human_written],
+        "custom": [verdict for verdict in verdicts if verdict.example.own],
     }
     return {name: tally(part) for name, part in parts.items() if part}
 
@@ -80,7 +88,7 @@ def tally_by_relation(verdicts: Iterable[Verdict]) -> dict[str, Tally]:
         for outcome in ("right", "wrong", "missed"):
             for label in getattr(verdict, outcome):
                 tallies[label.relation] += Tally(**{outcome: 1})
-    return {name: tallies[name] for name in RELATIONS if name in tallies}
+    return {name: tallies[name] for name in (*RELATIONS, *sorted(tallies)) if name in tallies}
 
 
 def _telling_words(phrase: str) -> set[str]:

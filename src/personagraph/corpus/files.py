@@ -8,10 +8,11 @@ from typing import cast
 from personagraph.conversation import Turn
 from personagraph.corpus.labelled import Label, LabelledConversation
 from personagraph.corpus.msc import msc_turns
-from personagraph.errors import InputError
+from personagraph.definitions import read_relations
+from personagraph.errors import InputError, OptionError
 from personagraph.extraction.context import CONTEXT_TURNS
 from personagraph.facts import Status
-from personagraph.relations import RELATIONS
+from personagraph.relations import RELATIONS, Relation
 
 _SUFFIXES = (".txt", ".labels")
 _PUBLIC_CONVERSATION = re.compile(r"= msc (?P<part>[1-4])/(?P<line>[1-9]\d*)")
@@ -36,21 +37,29 @@ def _read_file(file: Path, data: Path | None) -> Iterator[LabelledConversation]:
     except UnicodeDecodeError:
         raise InputError(f"{file}: a corpus file must be saved as UTF-8") from None
     conversation = None
+    family: tuple[Relation, ...] = ()
     for number, line in enumerate([*lines, ""], 1):
         if line := line.strip():
-            conversation = conversation or LabelledConversation(f"{file}:{number}")
+            inherited = () if line.startswith("@ ") else family
+            conversation = conversation or LabelledConversation(
+                f"{file}:{number}", own=inherited, in_family=bool(inherited)
+            )
             try:
                 _add_line(conversation, line, data)
-            except InputError as error:
+            except (InputError, OptionError) as error:
                 raise InputError(f"{file}:{number}: {error}") from None
         elif conversation:
-            yield conversation
+            if conversation.turns:
+                yield conversation
+            else:
+                family = conversation.own
             conversation = None
 
 
 def _add_line(conversation: LabelledConversation, line: str, data: Path | None) -> None:
     if line.startswith("@ "):
-        conversation.own_relations.add(line[2:].partition(":")[0])
+        name, _, description = line[2:].partition(":")
+        conversation.own += read_relations({name: description}, beside=conversation.own)
     elif reference := _PUBLIC_CONVERSATION.fullmatch(line):
         conversation.human_written = True
         conversation.turns = msc_turns(data, int(reference["part"]), int(reference["line"]))
@@ -76,7 +85,7 @@ def _label(fields: str, conversation: LabelledConversation, turn: int) -> Label:
             label = Label(subject, relation, value, cast(Status, status))
         case _:
             raise InputError("expected '> subject | relation | object', and then at most past, ended or retracted")
-    if relation not in RELATIONS and relation not in conversation.own_relations:
+    if relation not in RELATIONS and all(relation != each.name for each in conversation.own):
         raise InputError(f"unknown relation {relation!r}")
     window = conversation.turns[max(turn - CONTEXT_TURNS, 0) : turn + 1]
     text = "\n".join(f"{each.speaker}: {each.text}" for each in window)

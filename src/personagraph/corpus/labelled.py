@@ -8,7 +8,7 @@ from typing import NamedTuple
 from personagraph.conversation import Turn
 from personagraph.extraction.context import Exchange, exchanges
 from personagraph.facts import Status
-from personagraph.relations import RELATIONS
+from personagraph.relations import RELATIONS, Relation
 
 _DEV_SHARE = 10
 
@@ -32,6 +32,8 @@ class Example(NamedTuple):
     exchange: Exchange
     labels: list[Label]
     human_written: bool
+    own: tuple[Relation, ...]  # users' relations in play
+    built_in: bool  # whether it is labelled for the built-in relations
 
 
 class Verdict(NamedTuple):
@@ -49,20 +51,39 @@ class LabelledConversation:
     human_written: bool = False
     turns: list[Turn] = field(default_factory=list)
     labels: list[list[Label]] = field(default_factory=list)  # for each turn
-    own_relations: set[str] = field(default_factory=set)
+    own: tuple[Relation, ...] = ()
+    in_family: bool = False  # it shares `own` with its neighbours, and is labelled for those relations alone
 
     @property
     def is_dev(self) -> bool:
-        """Decided by the text alone, so that a conversation keeps its side as labels are mended and files grow."""
-        return zlib.crc32("\n".join(turn.text for turn in self.turns).encode()) % _DEV_SHARE == 0
+        """Decided by text alone, so that it keeps its side as labels are mended and files grow.
+
+        A family goes whole, so that dev data has relations that training never saw.
+        """
+        texts = [each.name for each in self.own] if self.in_family else [turn.text for turn in self.turns]
+        return zlib.crc32("\n".join(texts).encode()) % _DEV_SHARE == 0
 
 
 def examples(conversations: Iterable[LabelledConversation]) -> Iterator[Example]:
-    """Each turn that is labelled for the built-in relations.
+    for each in conversations:
+        for exchange, labels in zip(exchanges(each.turns), each.labels, strict=True):
+            if exchange[-1].turn.role == "person":
+                yield Example(each.origin, exchange, labels, each.human_written, each.own, not each.in_family)
 
-    That leaves out a turn with a fact of a `@` relation, which is labelled in place of any built-in reading.
-    """
-    for conversation in conversations:
-        for exchange, labels in zip(exchanges(conversation.turns), conversation.labels, strict=True):
-            if exchange[-1].turn.role == "person" and all(label.relation in RELATIONS for label in labels):
-                yield Example(conversation.origin, exchange, labels, conversation.human_written)
+
+def for_built_in(turns: Iterable[Example]) -> list[Example]:
+    """The turns that test the built-in relations. A fact of a user's is labelled in place of any built-in reading."""
+    return [
+        each._replace(own=())
+        for each in turns
+        if each.built_in and all(label.relation in RELATIONS for label in each.labels)
+    ]
+
+
+def for_own(turns: Iterable[Example]) -> list[Example]:
+    """The turns that test users' relations, with the labels of those alone."""
+    return [
+        each._replace(labels=[label for label in each.labels if label.relation not in RELATIONS])
+        for each in turns
+        if each.own
+    ]

@@ -17,6 +17,9 @@ Choice = TypeVar("Choice")
 
 _LEAST_PRESENCE = 0.1
 _LEAST_POINTER = 0.02
+_LEAST_LOGIT = -3.0
+_LEAST_FLAG = 1e-4
+_JOINING_BONUS = 2.0
 
 
 class Confidence(NamedTuple):
@@ -40,25 +43,70 @@ class Candidate(NamedTuple):
 
 
 def decode(window: Window, tags: Tags[Probabilities], relations: Sequence[str]) -> Iterator[Candidate]:
+    """The candidates of the built-in relations."""
     presence = 1 - tags.relation[:, 0]
     for slots in _objects(window, presence, tags.flags[:, Flag.BEGINS_OBJECT]):
-        weights = presence[slots] / presence[slots].sum()
-        flags, status = weights @ tags.flags[slots], weights @ tags.status[slots]
         shares = tags.relation[slots, 1:].sum(0) / presence[slots].sum()
-        ranked_relations = [(relations[index], float(shares[index])) for index in np.argsort(-shares)[:2]]
-        ranked_subjects = _subjects(window, weights @ tags.subject[slots], tags.subject_length)
-        for (relation, sure_of_relation, relation_wanted), (subject, sure_of_subject, subject_wanted) in product(
-            _chosen(ranked_relations, flags[Flag.SECOND_RELATION]), _chosen(ranked_subjects, flags[Flag.SECOND_SUBJECT])
-        ):
-            confidence = Confidence(
-                float(presence[slots].max()),
-                float(presence[slots].mean()),
-                sure_of_relation,
-                sure_of_subject,
-                float(status.max()),
-                relation_wanted * subject_wanted,
-            )
-            yield Candidate(window, subject, relation, slots, STATUSES[status.argmax()], confidence)
+        ranked = [(relations[index], float(shares[index])) for index in np.argsort(-shares)[:2]]
+        yield from _candidates(window, tags, slots, presence[slots], ranked)
+
+
+def decode_described(
+    window: Window,
+    tags: Tags[Probabilities],
+    logits: Probabilities,
+    relations: Sequence[str],
+    least_logit: float = _LEAST_LOGIT,
+) -> Iterator[Candidate]:
+    """The candidates of described relations, likeliest first. `logits` has a column for each of `relations`."""
+    taken: set[int] = set()
+    best = logits.max(1)
+    for peak in sorted(np.flatnonzero(best > least_logit).tolist(), key=lambda slot: -best[slot]):
+        column = logits[peak].argmax()
+        slots = _grown(window, peak, logits[:, column], tags.flags)
+        if taken.isdisjoint(slots):
+            taken.update(range(slots.start - 1, slots.stop + 1))  # a neighbour is a scrap of the same value
+            share = 1 / np.exp(logits[peak] - best[peak]).sum()
+            presence = np.exp(-np.logaddexp(0, -logits[slots, column]))
+            yield from _candidates(window, tags, slots, presence, [(relations[column], float(share))])
+
+
+def _candidates(
+    window: Window, tags: Tags[Probabilities], slots: range, presence: Probabilities, relations: list[tuple[str, float]]
+) -> Iterator[Candidate]:
+    weights = presence / presence.sum()
+    flags, status = weights @ tags.flags[slots], weights @ tags.status[slots]
+    subjects = _subjects(window, weights @ tags.subject[slots], tags.subject_length)
+    for (relation, sure_of_relation, relation_wanted), (subject, sure_of_subject, subject_wanted) in product(
+        _chosen(relations, flags[Flag.SECOND_RELATION]), _chosen(subjects, flags[Flag.SECOND_SUBJECT])
+    ):
+        confidence = Confidence(
+            float(presence.max()),
+            float(presence.mean()),
+            sure_of_relation,
+            sure_of_subject,
+            float(status.max()),
+            relation_wanted * subject_wanted,
+        )
+        yield Candidate(window, subject, relation, slots, STATUSES[status.argmax()], confidence)
+
+
+def _grown(window: Window, peak: int, logits: Probabilities, flags: Probabilities) -> range:
+    """The object around `peak`. A word joins unless the odds of a boundary before it, and its own low logit, forbid."""
+    clipped = flags.clip(_LEAST_FLAG, 1 - _LEAST_FLAG)
+    odds = np.log(clipped / (1 - clipped))
+    boundary_after = odds[:-1, Flag.ENDS_OBJECT] + odds[1:, Flag.BEGINS_OBJECT]
+
+    def joins(slot: int, left: int) -> bool:
+        are_words = 0 <= slot < len(logits) and window.slots[slot].word and window.slots[peak].word
+        return bool(are_words and logits[peak] - logits[slot] + boundary_after[left] < _JOINING_BONUS)
+
+    first = last = peak
+    while joins(first - 1, left=first - 1):
+        first -= 1
+    while joins(last + 1, left=last):
+        last += 1
+    return range(first, last + 1)
 
 
 def _objects(window: Window, presence: Probabilities, begins: Probabilities) -> Iterator[range]:

@@ -8,12 +8,15 @@ from pydantic import BaseModel, ValidationError
 
 from personagraph.errors import ModelError
 from personagraph.extraction.decoding import Confidence
+from personagraph.relations import RELATIONS, Relation
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "model.json"
 NETWORK_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 RELATION_VECTORS_FILE = "relations.npy"
+TAUGHT_VECTORS_FILE = "taught.npy"
+SHARED_FILES = (NETWORK_FILE, TOKENIZER_FILE, RELATION_VECTORS_FILE)  # which teaching leaves as they are
 
 _MARGIN = 1e-4
 
@@ -45,8 +48,13 @@ class Manifest(_Versioned, frozen=True):
     format_version: int = FORMAT_VERSION
     relations: tuple[str, ...]  # the rows of the relation vectors, after that of "no fact"
     calibration: Calibration = Calibration()
+    own_calibration: Calibration = Calibration()  # for users' relations
     min_score: float = 0.5
+    taught: tuple[Relation, ...] = ()  # the rows of the taught vectors
     training: dict[str, Any] = {}  # settings and dev figures, for people to read
+
+    def score(self, relation: str, confidence: Confidence) -> float:
+        return (self.calibration if relation in RELATIONS else self.own_calibration).score(confidence)
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":

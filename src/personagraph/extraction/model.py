@@ -1,25 +1,49 @@
 """A fact model, loaded from its folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
+from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
+from typing import Self
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from personagraph.conversation import Turn
 from personagraph.errors import ModelError
-from personagraph.extraction.context import Exchange
-from personagraph.extraction.decoding import Candidate, decode
-from personagraph.extraction.manifest import NETWORK_FILE, RELATION_VECTORS_FILE, TOKENIZER_FILE, Manifest
+from personagraph.extraction.context import Exchange, NumberedTurn
+from personagraph.extraction.decoding import Candidate, Probabilities, decode, decode_described
+from personagraph.extraction.fitting import ReadExample, Vector, fitted, value_slots
+from personagraph.extraction.manifest import (
+    NETWORK_FILE,
+    RELATION_VECTORS_FILE,
+    TAUGHT_VECTORS_FILE,
+    TOKENIZER_FILE,
+    Manifest,
+)
 from personagraph.extraction.statements import statement
-from personagraph.extraction.tags import Tags
-from personagraph.extraction.windows import WindowMaker
+from personagraph.extraction.tags import OUTPUT_NAMES, Output, Tags
+from personagraph.extraction.windows import Window, WindowMaker
 from personagraph.facts import Statement
+from personagraph.relations import MAX_OWN_RELATIONS, RELATIONS, Relation, marked_values
 
 BUNDLED_MODEL = Path(__file__).parents[1] / "model"
+
+
+class _OwnRelations:
+    """Their vectors are made at the first turn, so that a program that only shows stored facts never waits for them."""
+
+    def __init__(self, relations: Iterable[Relation], vector: Callable[[Relation], Vector]) -> None:
+        self.by_name = {relation.name: relation for relation in relations}
+        self._vector = vector
+
+    @cached_property
+    def vectors(self) -> Vector:
+        return np.array([self._vector(relation) for relation in self.by_name.values()], np.float32)
 
 
 class FactModel:
@@ -30,32 +54,84 @@ class FactModel:
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self._folder = Path(folder or BUNDLED_MODEL)
-        self.manifest = Manifest.load(self._folder)
+        self.folder = Path(folder or BUNDLED_MODEL)
+        self.manifest = Manifest.load(self.folder)
+        self.taught = self.manifest.taught
         with self._loading():
-            self._windows = WindowMaker(Tokenizer.from_file(str(self._folder / TOKENIZER_FILE)))
-            self._relation_vectors = np.load(self._folder / RELATION_VECTORS_FILE)
+            self._windows = WindowMaker(Tokenizer.from_file(str(self.folder / TOKENIZER_FILE)))
+            self._relation_vectors = np.load(self.folder / RELATION_VECTORS_FILE)
+            vectors = np.load(self.folder / TAUGHT_VECTORS_FILE) if self.taught else ()
+            self.taught_vectors: dict[Relation, Vector] = dict(zip(self.taught, vectors, strict=True))
         self._sessions: dict[int, onnxruntime.InferenceSession] = {}
         self._sessions_lock = Lock()
+        self._cached_vector = lru_cache(2 * MAX_OWN_RELATIONS)(self._vector)
+        self._own = _OwnRelations(self.taught, self._cached_vector)
+
+    def with_relations(self, relations: Iterable[Relation]) -> Self:
+        """A light copy that finds `relations` too, beside the built-in and the taught ones."""
+        return self._finding(_OwnRelations((*self.taught, *relations), self._cached_vector))
+
+    def with_vectors(self, vectors: Mapping[Relation, Vector]) -> Self:
+        """A light copy for which these are all the user's relations."""
+        return self._finding(_OwnRelations(vectors, vectors.__getitem__))
 
     def statements(self, conversation_id: str, exchange: Exchange, threads: int = 1) -> list[Statement]:
         """All that the last turn of `exchange` may state, whatever the score."""
-        scored = (
-            (each, self.manifest.calibration.score(each.confidence)) for each in self.candidates(exchange, threads)
+        found = (
+            statement(
+                each,
+                self._own.by_name.get(each.relation) or RELATIONS[each.relation],
+                self.manifest.score(each.relation, each.confidence),
+                conversation_id,
+            )
+            for each in self.candidates(exchange, threads)
         )
-        return [found for candidate, score in scored if (found := statement(candidate, score, conversation_id))]
+        return [each for each in found if each]
 
     def candidates(self, exchange: Exchange, threads: int = 1) -> Iterator[Candidate]:
         """The model's own readings of the last turn of `exchange`. `threads` changes the delay, never the result."""
         for window in self._windows.windows(exchange):
-            inputs = {
-                "tokens": window.tokens,
-                "marks": window.marks,
-                "first_tokens": window.first_tokens,
-                "relation_vectors": self._relation_vectors,
-            }
-            tags = Tags(*self._session(threads).run(Tags._fields, inputs))
-            yield from decode(window, tags, self.manifest.relations)
+            output = self._read(window, threads)
+            yield from decode(window, output.tags, self.manifest.relations)
+            yield from self.own_candidates(window, output)
+
+    def own_candidates(self, window: Window, output: Output[Probabilities]) -> Iterator[Candidate]:
+        if self._own.by_name:
+            # Not a matrix product, for which BLAS would start threads that fight ours.
+            logits = np.einsum("sf,rf->sr", output.features, self._own.vectors)
+            yield from decode_described(window, output.tags, logits, list(self._own.by_name))
+
+    def described(self, relation: Relation) -> Vector:
+        """The vector of a relation's name and description alone."""
+        vector: Vector = self._read(self._windows.description(relation.name, relation.description)).vectors[0]
+        return vector.copy()  # a view would keep every slot's vector alive
+
+    def read_example(self, example: str) -> list[ReadExample]:
+        """One for each window of the example's text."""
+        text, spans = marked_values(example)
+        windows = self._windows.windows((NumberedTurn(0, Turn(speaker="user", text=text)),))
+        return [ReadExample(window, self._read(window), value_slots(window, spans)) for window in windows]
+
+    def _vector(self, relation: Relation) -> Vector:
+        if relation in self.taught_vectors:
+            return self.taught_vectors[relation]
+        examples = [part for example in relation.examples for part in self.read_example(example)]
+        return fitted(self.described(relation), examples)
+
+    def _finding(self, own: _OwnRelations) -> Self:
+        model = copy(self)
+        model._own = own
+        return model
+
+    def _read(self, window: Window, threads: int = 1) -> Output[Probabilities]:
+        inputs = {
+            "tokens": window.tokens,
+            "marks": window.marks,
+            "first_tokens": window.first_tokens,
+            "relation_vectors": self._relation_vectors,
+        }
+        *tags, features, vectors = self._session(threads).run(OUTPUT_NAMES, inputs)
+        return Output(Tags(*tags), features, vectors)
 
     def _session(self, threads: int) -> onnxruntime.InferenceSession:
         with self._sessions_lock, self._loading():
@@ -65,7 +141,7 @@ class FactModel:
                 options.intra_op_num_threads = threads
                 options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between turns
                 self._sessions[threads] = onnxruntime.InferenceSession(
-                    self._folder / NETWORK_FILE,
+                    self.folder / NETWORK_FILE,
                     options,
                     ["CPUExecutionProvider"],
                     disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is far slower than the two that it fuses
@@ -77,4 +153,4 @@ class FactModel:
         try:
             yield
         except Exception as error:  # tokenizers and onnxruntime raise nothing narrower
-            raise ModelError(f"{self._folder} is damaged or incomplete: {error}") from None
+            raise ModelError(f"{self.folder} is damaged or incomplete: {error}") from None

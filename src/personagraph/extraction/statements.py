@@ -10,7 +10,7 @@ from personagraph.extraction.subjects import person_at
 from personagraph.extraction.windows import Passage
 from personagraph.facts import Evidence, Statement
 from personagraph.kinship import plain_words
-from personagraph.relations import RELATIONS
+from personagraph.relations import Relation
 
 _SHORT_ANSWER_WORDS = 6
 _FIRST_PERSON = frozenset({"i", "im", "my", "we", "our"})
@@ -18,10 +18,10 @@ _ASKS = re.compile(r"\?|^\W*(?:what|where|who|which|when|how|do|does|did|are|is|
 _EVIDENCE_MARGIN_CHARS = 500
 
 
-def statement(candidate: Candidate, score: float, conversation_id: str) -> Statement | None:
+def statement(candidate: Candidate, relation: Relation, score: float, conversation_id: str) -> Statement | None:
     """None where the candidate's subject is no one in particular, or its object says nothing."""
     subject = person_at(candidate.window, candidate.subject)
-    value = value_at(candidate.window, candidate.object, RELATIONS[candidate.relation])
+    value = value_at(candidate.window, candidate.object, relation)
     if not subject or not value or subject == value:
         return None
     return Statement(

@@ -15,6 +15,7 @@ class Flag(IntEnum):
     BEGINS_OBJECT = 0
     SECOND_RELATION = 1
     SECOND_SUBJECT = 2
+    ENDS_OBJECT = 3
 
 
 class Tags(NamedTuple, Generic[Array]):
@@ -25,3 +26,14 @@ class Tags(NamedTuple, Generic[Array]):
     status: Array
     subject: Array  # points to the subject's last slot
     subject_length: Array  # how many more words a subject that ends here has
+
+
+class Output(NamedTuple, Generic[Array]):
+    """All that the network says of a window, a row for each slot."""
+
+    tags: Tags[Array]
+    features: Array  # times a described relation's vector, the logit that the slot is in its object
+    vectors: Array  # for a relation whose objects are like this slot; a description's is that of its marker
+
+
+OUTPUT_NAMES = (*Tags._fields, *Output._fields[1:])  # of the ONNX graph

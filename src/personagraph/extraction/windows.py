@@ -115,6 +115,11 @@ class WindowMaker:
             else:
                 yield self._window((*_shortened(context, len(piece)), piece))
 
+    def description(self, name: str, description: str) -> Window:
+        """A relation's name and description, to be read as a turn is. No turn being read has the voice of another."""
+        turn = Turn(speaker=name, text=f"{name.replace('_', ' ')}: {description}")
+        return self._window((self._passage(NumberedTurn(0, turn)).head(MAX_PIECE_TOKENS),), [Voice.OTHER])
+
     def _passage(self, numbered: NumberedTurn, last_chars: int | None = None) -> Passage:
         text = readable(numbered.turn.text)
         skipped = max(len(text) - last_chars, 0) if last_chars else 0
@@ -129,8 +134,8 @@ class WindowMaker:
             previous_id = word_id
         return Passage(numbered.number, numbered.turn, words)
 
-    def _window(self, passages: tuple[Passage, ...]) -> Window:
-        voices = _voices(passages)
+    def _window(self, passages: tuple[Passage, ...], voices: list[Voice] | None = None) -> Window:
+        voices = voices or _voices(passages)
         # Among three people, a question that names one of them is for that one. Between two, labels play no part.
         addressee = passages[-1].turn.speaker.casefold().split()[:1] if Voice.THIRD in voices else []
         slots, first_tokens = [], []

@@ -1,4 +1,4 @@
-"""Lessons to padded, slightly noised batches."""
+"""Units to slightly noised batches. Windows are packed several to a row, so that little of a batch is padding."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,30 +9,92 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from personagraph.extraction.tags import Tags
-from personagraph.extraction.windows import Shape
-from personagraph.training.network import Batch
-from personagraph.training.targets import Lesson
+from personagraph.extraction.windows import Shape, Window
+from personagraph.training.network import Batch, Rows
+from personagraph.training.targets import Lesson, Unit
 
 _HIDDEN_TOKEN_SHARE = 0.03  # stands in for dropout, and for words that the encoder does not know
 _LOWER_CASE_SHARE = 0.15
+_LEAST_ROW_TOKENS = 64
 
 
-def collate(lessons: Sequence[Lesson], rng: np.random.Generator, mask_token: int) -> Batch:
-    windows = [lesson.window for lesson in lessons]
-    tokens = _padded([window.tokens for window in windows])
-    marks = _padded([window.marks for window in windows])
-    shapes = marks[..., 0]
-    hidden = torch.from_numpy(rng.random(tokens.shape) < _HIDDEN_TOKEN_SHARE) & (shapes != Shape.MARKER)
-    hidden[:, 0] = False
-    lowered = torch.from_numpy(rng.random((len(windows), 1)) < _LOWER_CASE_SHARE)
-    shapes[lowered & (shapes == Shape.CAPITALISED)] = Shape.PLAIN
-    return Batch(
-        tokens=tokens.masked_fill(hidden, mask_token),
-        marks=marks,
-        first_tokens=_padded([window.first_tokens for window in windows]),
-        attended=_padded([np.ones_like(window.tokens) for window in windows]),
-        targets=Tags(*map(_padded, zip(*(lesson.tags() for lesson in lessons), strict=True))),
+def collate(units: Sequence[Unit], rng: np.random.Generator, mask_token: int) -> Batch:
+    descriptions = {name: window for unit in units for name, window in unit.descriptions.items()}
+    lessons = [Lesson(window, [], list(range(len(window.slots))), False) for window in descriptions.values()]
+    lessons += [lesson for unit in units for lesson in unit.lessons]
+    rows, packing = pack([lesson.window for lesson in lessons])
+    tags = Tags(*zip(*(lesson.tags() for lesson in lessons), strict=True))
+    targets = Tags(
+        relation=_packed(tags.relation, packing),
+        flags=_packed(tags.flags, packing),
+        status=_packed(tags.status, packing),
+        subject=_padded([_side_by_side([tags.subject[index] for index in row]) for row in packing]),
+        subject_length=_packed(tags.subject_length, packing),
     )
+    matches = _packed([lesson.matches(list(descriptions)) for lesson in lessons], packing)
+    markers = torch.tensor(places(rows)[: len(descriptions)], dtype=torch.int64).reshape(-1, 2)
+    return Batch(_noised(rows, rng, mask_token), markers, targets, matches)
+
+
+def pack(windows: Sequence[Window]) -> tuple[Rows, list[list[int]]]:
+    packing = _packing(windows)
+    return _rows(windows, packing), packing
+
+
+def places(rows: Rows) -> list[tuple[int, int]]:
+    """For each window, its row and its first slot."""
+    markers = (rows.positions.gather(1, rows.first_tokens) == 1).nonzero()
+    numbers = rows.windows.gather(1, rows.first_tokens)[markers.unbind(-1)]
+    return [(row, slot) for row, slot in markers[numbers.argsort()].tolist()]
+
+
+def _packing(windows: Sequence[Window]) -> list[list[int]]:
+    """Which windows share each row: longest first, each goes in the first row that has room."""
+    lengths = [len(window.tokens) for window in windows]
+    width = max(*lengths, _LEAST_ROW_TOKENS)
+    rows: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        with_room = (row for row in rows if sum(lengths[each] for each in row) + lengths[index] <= width)
+        if row := next(with_room, None):
+            row.append(index)
+        else:
+            rows.append([index])
+    return rows
+
+
+def _rows(windows: Sequence[Window], packing: list[list[int]]) -> Rows:
+    starts = {
+        index: sum(len(windows[before].tokens) for before in row[:place])
+        for row in packing
+        for place, index in enumerate(row)
+    }
+    return Rows(
+        tokens=_packed([window.tokens for window in windows], packing),
+        marks=_packed([window.marks for window in windows], packing),
+        positions=_packed([np.arange(len(window.tokens)) for window in windows], packing),
+        windows=_packed([np.full_like(window.tokens, number) for number, window in enumerate(windows, 1)], packing),
+        first_tokens=_packed([window.first_tokens + starts[index] for index, window in enumerate(windows)], packing),
+    )
+
+
+def _noised(rows: Rows, rng: np.random.Generator, mask_token: int) -> Rows:
+    marks = rows.marks.clone()
+    shapes = marks[..., 0]
+    hidden = torch.from_numpy(rng.random(shapes.shape) < _HIDDEN_TOKEN_SHARE)
+    hidden &= (shapes != Shape.MARKER) & (rows.positions > 0)
+    lowered = torch.from_numpy(rng.random(int(rows.windows.max()) + 1) < _LOWER_CASE_SHARE)[rows.windows]
+    shapes[lowered & (shapes == Shape.CAPITALISED)] = Shape.PLAIN
+    return rows._replace(tokens=rows.tokens.masked_fill(hidden, mask_token), marks=marks)
+
+
+def _side_by_side(pointers: list[NDArray[np.float32]]) -> NDArray[np.float32]:
+    """A row's pointers, each window's within its own slots."""
+    joined: NDArray[np.float32] = torch.block_diag(*map(torch.from_numpy, pointers)).numpy()  # type: ignore[no-untyped-call]
+    return joined
+
+
+def _packed(arrays: Sequence[NDArray[Any]], packing: list[list[int]]) -> Tensor:
+    return _padded([np.concatenate([arrays[index] for index in row]) for row in packing])
 
 
 def _padded(arrays: Sequence[NDArray[Any]]) -> Tensor:

@@ -1,13 +1,31 @@
 """Scores that mean what they say, and the default threshold, both from dev data."""
 
+from random import Random
+
 from sklearn.linear_model import LogisticRegression
 
 from personagraph.corpus.evaluation import Reading, agrees, judge, tally
-from personagraph.extraction.manifest import Calibration, features
+from personagraph.corpus.labelled import Example, for_built_in, for_own
+from personagraph.extraction.manifest import Calibration, Manifest, features
 
+_OTHER_RELATIONS = 15
 _LEAST_OF_EACH_OUTCOME = 20
 _THRESHOLDS = [percent / 100 for percent in range(30, 95, 5)]
 _RECALL_WEIGHT = 0.8  # a wrong fact costs about one and a half times what a missed one does
+
+
+def dev_examples(dev: list[Example]) -> list[Example]:
+    """The turns to calibrate on. Users' relations meet company and ordinary talk there, as they will in use."""
+    built_in, own = for_built_in(dev), for_own(dev)
+    relations = list({relation.name: relation for each in own for relation in each.own}.values())
+    chance = Random(0)
+    ordinary = [each._replace(labels=[]) for each in chance.sample(built_in, min(len(built_in), len(own)))]
+
+    def in_company(example: Example) -> Example:
+        others = chance.sample(relations, min(len(relations), _OTHER_RELATIONS))
+        return example._replace(own=tuple({each.name: each for each in (*others, *example.own)}.values()))
+
+    return built_in + [in_company(each) for each in own + ordinary]
 
 
 def calibrate(readings: list[Reading]) -> Calibration:
@@ -23,8 +41,8 @@ def calibrate(readings: list[Reading]) -> Calibration:
     return Calibration(weights=regression.coef_[0].tolist(), bias=regression.intercept_[0])
 
 
-def best_threshold(readings: list[Reading], calibration: Calibration) -> float:
+def best_threshold(readings: list[Reading], manifest: Manifest) -> float:
     def worth(threshold: float) -> float:
-        return tally(judge(reading, calibration, threshold) for reading in readings).f_score(_RECALL_WEIGHT)
+        return tally(judge(reading, manifest, threshold) for reading in readings).f_score(_RECALL_WEIGHT)
 
     return max(reversed(_THRESHOLDS), key=worth)

@@ -13,8 +13,8 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
 from personagraph.extraction.manifest import NETWORK_FILE, RELATION_VECTORS_FILE
-from personagraph.extraction.tags import Tags
-from personagraph.training.network import FactNetwork
+from personagraph.extraction.tags import OUTPUT_NAMES
+from personagraph.training.network import FactNetwork, Rows, probabilities
 
 
 class _FusedAttention(nn.Module):
@@ -49,11 +49,10 @@ class _WindowTagger(nn.Module):
         for layer in self.network.encoder.encoder.layer:
             layer.attention.self = _FusedAttention(layer.attention.self)
 
-    def forward(self, tokens: Tensor, marks: Tensor, first_tokens: Tensor, relation_vectors: Tensor) -> Tags[Tensor]:
-        bert = self.network.encoder
-        states = bert.encoder(bert.embeddings(inputs_embeds=self.network.embed(tokens, marks)[None]))[0][0]
-        logits = self.network.tag(states[first_tokens], marks[first_tokens], relation_vectors)
-        return Tags(*(each.softmax(-1) for each in logits))._replace(flags=logits.flags.sigmoid())
+    def forward(self, tokens: Tensor, marks: Tensor, first_tokens: Tensor, relation_vectors: Tensor) -> list[Tensor]:
+        row = tokens, marks, torch.arange(tokens.shape[0]), torch.ones_like(tokens), first_tokens
+        logits, features, vectors = self.network.read(Rows(*(each[None] for each in row)), relation_vectors)
+        return [each[0] for each in (*probabilities(logits), features, vectors)]
 
 
 @torch.no_grad()
@@ -61,7 +60,7 @@ def export(network: FactNetwork, folder: Path) -> None:
     """Write the network, in float, and its relation vectors."""
     vectors = network.relation_vectors()
     np.save(folder / RELATION_VECTORS_FILE, vectors.numpy())
-    sample = torch.arange(9), torch.zeros(9, 2, dtype=torch.int64), torch.arange(5), vectors
+    sample = torch.arange(9), torch.zeros(9, 2, dtype=torch.int64), torch.arange(1, 6), vectors
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -69,7 +68,7 @@ def export(network: FactNetwork, folder: Path) -> None:
             sample,
             folder / NETWORK_FILE,
             input_names=["tokens", "marks", "first_tokens", "relation_vectors"],
-            output_names=Tags._fields,
+            output_names=OUTPUT_NAMES,
             dynamic_shapes=({0: "tokens"}, {0: "tokens"}, {0: "slots"}, {0: "relations"}),
             external_data=False,
             verbose=False,

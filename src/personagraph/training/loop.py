@@ -1,11 +1,12 @@
 """The training loop: seeded, resumable, and on CUDA or in bf16 where the machine has them."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, TypeVar
+from random import Random
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -16,7 +17,14 @@ from transformers import get_linear_schedule_with_warmup
 from personagraph.errors import OptionError
 from personagraph.training.settings import Settings
 
-Item = TypeVar("Item")
+
+class _Sized(Protocol):
+    @property
+    def tokens(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=_Sized)
+OnStep = Callable[[int, int, float], None]  # hears the steps done, their total and the loss
 
 _WARM_UP_SHARE = 0.06
 _NEW_WEIGHTS_RATE = 6.25  # times that of pretrained ones
@@ -25,21 +33,20 @@ SECONDS_BETWEEN_CHECKPOINTS = 180
 
 def fit(
     network: nn.Module,
-    items: Sequence[Item],
-    lengths: Sequence[int],
+    epochs: Iterable[Sequence[Item]],
     collate: Callable[[Sequence[Item], np.random.Generator], Any],
     settings: Settings,
     checkpoint: Path,
-    on_step: Callable[[int, int, float], None],
+    on_step: OnStep,
 ) -> None:
-    """Train `network`, which maps a batch to its loss. `on_step` hears the steps done, their total and the loss."""
+    """Train `network`, which maps a batch to its loss, on the items of each epoch."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
-    batches = _batches(lengths, settings)
+    batches = _batches(epochs, settings)
     optimizer = _optimizer(network, settings)
     schedule = get_linear_schedule_with_warmup(optimizer, int(_WARM_UP_SHARE * len(batches)), len(batches))
     parts = {"network": network, "optimizer": optimizer, "schedule": schedule}
-    run = f"{settings}, {len(items)} items of {sum(lengths)} tokens"
+    run = f"{settings}, {sum(item.tokens for batch in batches for item in batch)} tokens"
     if checkpoint.exists():
         _restore(checkpoint, run, parts)
     elif settings.start_from:
@@ -47,8 +54,8 @@ def fit(
             network.load_state_dict(saved["network"])
     saved_at = time.monotonic()
     for step in range(schedule.last_epoch, len(batches)):
-        batch = collate([items[index] for index in batches[step]], np.random.default_rng([settings.seed, step]))
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bf16(device)):
+        batch = collate(batches[step], np.random.default_rng([settings.seed, step]))
+        with low_precision(device):
             loss = network(tree_map_only(torch.Tensor, lambda tensor: tensor.to(device), batch))
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -62,23 +69,28 @@ def fit(
     network.cpu().eval()
 
 
+def low_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_bf16(device))
+
+
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _batches(lengths: Sequence[int], settings: Settings) -> list[list[int]]:
-    """Every batch of the run. Each holds items of about one length, so that little of it is padding."""
-    rng = np.random.default_rng(settings.seed)
-    batches = []
-    for _ in range(settings.epochs):
-        epoch: list[list[int]] = [[]]
-        for index in np.argsort(lengths + rng.uniform(0, 3, len(lengths))):
-            if epoch[-1] and (len(epoch[-1]) + 1) * lengths[index] > settings.batch_tokens:
-                epoch.append([])
-            epoch[-1].append(index)
-        batches += [epoch[index] for index in rng.permutation(len(epoch))]
+def _batches(epochs: Iterable[Sequence[Item]], settings: Settings) -> list[list[Item]]:
+    """Every batch of the run. Each holds as many items as fit in its tokens."""
+    chance = Random(settings.seed)
+    batches: list[list[Item]] = []
+    for items in epochs:
+        room = 0
+        for item in chance.sample(items, len(items)):
+            if item.tokens > room:
+                batches.append([])
+                room = settings.batch_tokens
+            batches[-1].append(item)
+            room -= item.tokens
     return batches
 
 

@@ -7,20 +7,30 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, PreTrainedTokenizerBase
 
-from personagraph.extraction.tags import MAX_SUBJECT_WORDS, STATUSES, Flag, Tags
+from personagraph.extraction.tags import MAX_SUBJECT_WORDS, STATUSES, Flag, Output, Tags
 from personagraph.extraction.windows import MARK_COUNT
 from personagraph.relations import RELATIONS
+from personagraph.training.matcher import Matcher
 
 _POINTER_SIZE = 64
 _NEVER = -1e4
 
 
-class Batch(NamedTuple):
+class Rows(NamedTuple):
+    """Windows, packed several to a row."""
+
     tokens: Tensor
     marks: Tensor
+    positions: Tensor  # within each window
+    windows: Tensor  # each token's window, from 1; 0 pads
     first_tokens: Tensor  # 0 pads
-    attended: Tensor
+
+
+class Batch(NamedTuple):
+    rows: Rows
+    descriptions: Tensor  # for each relation in play, the row and the slot of its description's marker
     targets: Tags[Tensor]
+    matches: Tensor  # as `Lesson.matches` gives them
 
 
 class FactNetwork(nn.Module):
@@ -48,6 +58,7 @@ class FactNetwork(nn.Module):
         self.vector_offsets = nn.Parameter(torch.zeros(len(RELATIONS) + 1, size))
         self._head_sizes = [len(Flag), len(STATUSES), MAX_SUBJECT_WORDS, _POINTER_SIZE, _POINTER_SIZE]
         self.heads = nn.Sequential(nn.Linear(size, size), nn.GELU(), nn.Linear(size, sum(self._head_sizes)))
+        self.matcher = Matcher(size)
         nn.init.normal_(self.marks_in.weight, std=0.005)
         nn.init.normal_(self.marks_out.weight, std=0.15)
         nn.init.eye_(self.description_to_vector.weight)
@@ -61,40 +72,65 @@ class FactNetwork(nn.Module):
         means = (self.encoder(**inputs).last_hidden_state * weights).sum(1) / weights.sum(1)
         return functional.pad(functional.normalize(means - means.mean(0)), (0, 0, 1, 0))
 
+    def freeze(self, layers: int) -> None:
+        """Keep the lowest `layers` and all that feeds them as they are, so that no gradient has to pass them."""
+        for part in (self.marks_in, self.encoder.embeddings, *self.encoder.encoder.layer[:layers]):
+            part.requires_grad_(False)
+
     def relation_vectors(self) -> Tensor:
         vectors: Tensor = self.description_to_vector(self.descriptions) + self.vector_offsets
         return vectors
 
-    def embed(self, tokens: Tensor, marks: Tensor) -> Tensor:
-        embedded: Tensor = self.encoder.get_input_embeddings()(tokens) + self.marks_in(marks).sum(-2)
-        return embedded
-
-    def tag(self, slots: Tensor, marks: Tensor, relation_vectors: Tensor) -> Tags[Tensor]:
-        """Logits, from the encoder's state and the marks at each slot."""
-        slots = functional.layer_norm(slots, slots.shape[-1:]) + self.marks_out(marks).sum(-2)
-        flags, status, length, queries, keys = self.heads(slots).split(self._head_sizes, -1)
-        pointers = queries @ keys.transpose(-1, -2) / _POINTER_SIZE**0.5
-        return Tags(slots @ relation_vectors.T, flags, status, pointers, length)
+    def read(self, rows: Rows, relation_vectors: Tensor) -> Output[Tensor]:
+        """What the network says of each slot, with logits for tags."""
+        embeddings = self.encoder.embeddings
+        words = embeddings.word_embeddings(rows.tokens)
+        first_position = getattr(embeddings, "padding_idx", -1) + 1  # RoBERTa's positions follow its padding
+        states = embeddings(
+            inputs_embeds=words + self.marks_in(rows.marks).sum(-2),
+            position_ids=rows.positions + first_position,
+            token_type_ids=torch.zeros_like(rows.tokens),
+        )
+        mask = (rows.windows[:, :, None] != rows.windows[:, None, :]) * _NEVER
+        states = self.encoder.encoder(states, attention_mask=mask[:, None])[0]
+        with torch.autocast(states.device.type, enabled=False):
+            states = functional.layer_norm(states.float(), states.shape[-1:])
+            at_slots = torch.arange(len(states), device=states.device)[:, None], rows.first_tokens
+            slots = states[at_slots] + self.marks_out(rows.marks[at_slots]).sum(-2)
+            flags, status, length, queries, keys = self.heads(slots).split(self._head_sizes, -1)
+            pointers = queries @ keys.mT / _POINTER_SIZE**0.5
+            pointers = pointers + mask[at_slots].mT[at_slots] + (rows.first_tokens == 0)[:, None, :] * _NEVER
+            logits = Tags(slots @ relation_vectors.T, flags, status, pointers, length)
+            return Output(logits, *self.matcher(slots, states, words, mask[at_slots]))
 
     def forward(self, batch: Batch) -> Tensor:
-        states = self.encoder(inputs_embeds=self.embed(batch.tokens, batch.marks), attention_mask=batch.attended)[0]
-        at_slots = torch.arange(len(states), device=states.device)[:, None], batch.first_tokens
-        with torch.autocast(states.device.type, enabled=False):
-            logits = self.tag(states[at_slots].float(), batch.marks[at_slots], self.relation_vectors())
-            return _loss(logits, batch.targets, padding=batch.first_tokens == 0) / batch.tokens.numel()
+        logits, features, vectors = self.read(batch.rows, self.relation_vectors())
+        with torch.autocast(batch.matches.device.type, enabled=False):
+            matches = features @ vectors[batch.descriptions.unbind(-1)].T
+            return (_loss(logits, batch.targets) + _match_loss(matches, batch.matches)) / batch.rows.tokens.numel()
 
 
-def _loss(logits: Tags[Tensor], targets: Tags[Tensor], padding: Tensor) -> Tensor:
+def probabilities(logits: Tags[Tensor]) -> Tags[Tensor]:
+    return Tags(*(each.softmax(-1) for each in logits))._replace(flags=logits.flags.sigmoid())
+
+
+def _match_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Each relation alone must be right, as a user may define only one; and an object's own must beat the rest."""
+    alone = -(functional.logsigmoid(logits * targets) * targets.abs()).sum()
+    shares = functional.normalize(targets.relu(), p=1, dim=-1)
+    return alone + _cross_entropy(logits.masked_fill(targets == 0, _NEVER), shares)
+
+
+def _loss(logits: Tags[Tensor], targets: Tags[Tensor]) -> Tensor:
     in_object = targets.status.any(-1)
     flags = functional.binary_cross_entropy_with_logits(
         logits.flags[in_object], targets.flags[in_object], reduction="sum"
     )
-    pointers = logits.subject.masked_fill(padding[:, None, :], _NEVER)[in_object]
     return (
         _cross_entropy(logits.relation, targets.relation)
         + _cross_entropy(logits.status, targets.status)
         + _cross_entropy(logits.subject_length, targets.subject_length)
-        + _pointer_loss(pointers, targets.subject[in_object])
+        + _pointer_loss(logits.subject[in_object], targets.subject[in_object])
         + flags
     )
 

@@ -10,5 +10,7 @@ class Settings:
     epochs: int = 5
     learning_rate: float = 1.6e-4
     batch_tokens: int = 1536
+    frozen_layers: int = 0  # the encoder's lowest, which saves time and keeps what they know
+    rehearsal: float = 0.5  # rehearsed turns for each new one
     seed: int = 0
     start_from: Path | None = None  # the checkpoint of an earlier run with the same encoder

@@ -18,7 +18,7 @@ class Target(NamedTuple):
     """The tags of one object. Where its subject is written more than once, pointing to any of them is right."""
 
     slots: range
-    relations: list[int]
+    relations: list[str]
     status: int
     subjects: list[list[range]]
 
@@ -27,19 +27,22 @@ class Lesson(NamedTuple):
     window: Window
     targets: list[Target]
     unsure: list[int]  # slots that repeat an object, and may be the ones that its label meant
+    built_in: bool  # whether it is labelled for the built-in relations
 
     def tags(self) -> Tags[NDArray[np.float32]]:
         """Target distributions. A row of zeros teaches nothing."""
         size = len(self.window.slots)
         widths = (len(RELATIONS) + 1, len(Flag), len(STATUSES), size, MAX_SUBJECT_WORDS)
         tags = Tags(*(np.zeros((size, width), np.float32) for width in widths))
-        tags.relation[:, 0] = 1
+        tags.relation[:, 0] = self.built_in
         tags.relation[self.unsure] = 0
         for slots, relations, status, subjects in self.targets:
             rows = slice(slots.start, slots.stop)
             tags.relation[rows] = 0
-            tags.relation[rows, relations] = 1 / len(relations)
+            if columns := [_RELATION_COLUMNS[name] for name in relations if name in RELATIONS and self.built_in]:
+                tags.relation[rows, columns] = 1 / len(columns)
             tags.flags[slots.start, Flag.BEGINS_OBJECT] = 1
+            tags.flags[slots[-1], Flag.ENDS_OBJECT] = 1
             tags.flags[rows, Flag.SECOND_RELATION] = len(relations) > 1
             tags.flags[rows, Flag.SECOND_SUBJECT] = len(subjects) > 1
             tags.status[rows, status] = 1
@@ -49,8 +52,30 @@ class Lesson(NamedTuple):
                     tags.subject_length[mention[-1]] = np.arange(MAX_SUBJECT_WORDS) == len(mention) - 1
         return tags
 
+    def matches(self, names: list[str]) -> NDArray[np.float32]:
+        """For each slot and each of the relations `names`: 1 in its object, -1 outside it, and 0 if that is unknown."""
+        matches = np.full((len(self.window.slots), len(names)), -1, np.float32)
+        matches[self.unsure] = 0
+        for slots, relations, *_ in self.targets:
+            matches[slots] = [1 if name in relations else -1 for name in names]
+        labelled_for_built_in = self.tags().relation.sum(-1, keepdims=True) > 0
+        matches[~labelled_for_built_in & np.array([name in RELATIONS for name in names], bool)] = 0
+        return matches
 
-def lesson(window: Window, labels: list[Label]) -> Lesson:
+
+class Unit(NamedTuple):
+    """Lessons that stay in one batch, with the descriptions of the relations that they put in play."""
+
+    lessons: list[Lesson]
+    descriptions: dict[str, Window]
+
+    @property
+    def tokens(self) -> int:
+        windows = [*(lesson.window for lesson in self.lessons), *self.descriptions.values()]
+        return sum(len(window.tokens) for window in windows)
+
+
+def lesson(window: Window, labels: list[Label], built_in: bool) -> Lesson:
     """Place `labels` on `window`. One whose subject or object lies outside it is left out."""
     placed: dict[range, list[Label]] = defaultdict(list)
     repeats: set[int] = set()
@@ -64,7 +89,7 @@ def lesson(window: Window, labels: list[Label]) -> Lesson:
         if usable := free or [place for place in places if place in placed]:
             placed[usable[0]].append(label)
     targets = [_target(window, slots, labels) for slots, labels in placed.items()]
-    return Lesson(window, targets, sorted(repeats))
+    return Lesson(window, targets, sorted(repeats), built_in)
 
 
 def _target(window: Window, slots: range, labels: list[Label]) -> Target:
@@ -74,7 +99,7 @@ def _target(window: Window, slots: range, labels: list[Label]) -> Target:
     subjects = dict.fromkeys(label.subject for label in alike if label.relation == first.relation)
     return Target(
         slots,
-        sorted(_RELATION_COLUMNS[relation] for relation in relations),
+        sorted(relations),
         STATUSES.index(first.status),
         [_subject_places(window, subject) for subject in subjects],
     )
