@@ -9,13 +9,13 @@ from typing import Any, Self, get_args
 from pydantic_core import to_jsonable_python
 
 from personagraph.conversation import Turn
+from personagraph.credentials import without_credentials
 from personagraph.errors import InputError, OptionError, PersonagraphError
 from personagraph.extractor import Extractor
-from personagraph.facts import Changes, Evidence, Fact, Statement, Status
+from personagraph.facts import Changes, Evidence, Statement, Status
 from personagraph.memory import forgetting
 from personagraph.memory.account import Account, Kept
 from personagraph.memory.arguments import checked_messages, checked_name, checked_time
-from personagraph.memory.credentials import without_credentials
 from personagraph.memory.database import NO_USER, Database
 from personagraph.memory.intake import Intake
 from personagraph.memory.naming import USER, renamed, with_user_renamed
@@ -23,6 +23,7 @@ from personagraph.memory.prompt import prompt
 from personagraph.memory.vocabulary import Vocabulary, define
 from personagraph.profile import Selection, involves
 from personagraph.readers import ConversationLike
+from personagraph.results import Facts
 
 REMEMBERED = "remembered"  # the conversation that holds what `remember` is told
 
@@ -125,18 +126,18 @@ class Memory:
         relation: str | None = None,
         history: bool = False,
         at: datetime | str | None = None,
-    ) -> list[Fact]:
+    ) -> Facts:
         """The current facts, or with `history` the past ones too. `at` leaves out what was said after that time."""
         at = checked_time("at", at)
         with self._account(user_id) as (account, vocabulary):
             facts = vocabulary.profiles.facts_at(account, at) if at else vocabulary.profiles.facts(account)
         if person is not None:
             asked = renamed(checked_name("person", person), account.marks)
-            facts = [fact for fact in facts if involves(fact, asked, account.relations)]
+            facts = facts.where(lambda fact: involves(fact, asked, account.relations))
         if relation is not None:
             names = account.relations.named([checked_name("relation", relation)])
-            facts = [fact for fact in facts if fact.relation in names]
-        return [fact for fact in facts if history or not fact.past]
+            facts = facts.where(lambda fact: fact.relation in names)
+        return facts.where(lambda fact: history or not fact.past)
 
     def context(self, *, user_id: str, query: str | None = None, max_chars: int = 1000) -> str:
         """The current facts as lines for a prompt, those that bear on `query` first."""

@@ -3,9 +3,10 @@
 from datetime import datetime
 from threading import Lock
 
-from personagraph.facts import Changes, Fact, Statement
+from personagraph.facts import Changes, Statement
 from personagraph.memory.account import Account
 from personagraph.profile import Profile, Selection
+from personagraph.results import Facts
 from personagraph.settling.ledger import changes_between
 
 _PROFILES_KEPT = 256
@@ -19,12 +20,12 @@ class Profiles:
         self._kept: dict[str, tuple[bytes, Profile]] = {}
         self._lock = Lock()
 
-    def facts(self, account: Account) -> list[Fact]:
+    def facts(self, account: Account) -> Facts:
         profile = self._take(account) or self._settled(account.statements())
         self._keep(account, profile)
         return profile.facts
 
-    def facts_at(self, account: Account, time: datetime) -> list[Fact]:
+    def facts_at(self, account: Account, time: datetime) -> Facts:
         return self._settled([each for each in account.statements() if (each.quote.time or time) <= time]).facts
 
     def changes(self, account: Account) -> Changes:

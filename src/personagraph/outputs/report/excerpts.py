@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from personagraph.conversation import Turn
+from personagraph.credentials import without_credentials, without_replies
 from personagraph.facts import Evidence
-from personagraph.memory.credentials import without_credentials, without_replies
 from personagraph.outputs.report.redaction import Redaction
 from personagraph.profile import MASK
 from personagraph.results import Facts

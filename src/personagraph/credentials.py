@@ -1,4 +1,4 @@
-"""Card numbers, keys and passwords, which are masked before a turn is read or stored."""
+"""Card numbers, keys and passwords, which are masked before a turn is stored or put in a report."""
 
 import re
 from collections.abc import Iterable, Iterator
