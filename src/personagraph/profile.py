@@ -13,7 +13,7 @@ from personagraph.settling import Ledger
 
 MASK = "█"
 # The user's relations make faint guesses at many values, and those must not hide a surer fact.
-_LEAST_TWIN_SCORE = 0.25
+FAINT_SCORE = 0.25
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class HiddenPhrases:
             each.object
             for each in self._in_turn(source)
             if each.relation != claim.relation
-            and each.score >= min(_LEAST_TWIN_SCORE, claim.score)
+            and each.score >= min(FAINT_SCORE, claim.score)
             and any(_overlap(quote, source) for quote in each.evidence)
         }
         is_blotted = _holds(source.text, claim.object) and not _holds(masked(source.text, phrases), claim.object)

@@ -29,8 +29,8 @@ def held(report):
     return [message["text"] for section in content(report.html)["sections"] for message in section["messages"]]
 
 
-def hidden(value, *evidence):
-    return Statement(subject="Ana", relation="health_status", object=value, score=0.1, evidence=evidence)
+def hidden(value, *evidence, score=0.3):
+    return Statement(subject="Ana", relation="health_status", object=value, score=score, evidence=evidence)
 
 
 def test_it_holds_the_turns_around_the_evidence_and_the_rest_only_when_asked():
@@ -72,6 +72,13 @@ def test_excluded_words_are_masked_in_values_titles_and_other_conversations():
     [section] = content(Report(results).html)["sections"]
     assert (section["title"], section["chats"]) == ("███████ club", ["███████ club"])
     assert (section["facts"][0]["value"], section["messages"][0]["text"]) == ("███████'s", "I fear ███████'s.")
+
+
+def test_a_faint_guess_is_masked_too_unless_a_shown_fact_has_its_words():
+    talk = chat(("Ana", "Gout, or Glasgow."), ("Tom", "Gout? I live in Glasgow."))
+    guesses = [hidden(value, quote(talk, 0), score=0.05) for value in ("Gout", "Glasgow")]
+    home = fact("Tom", "live_in_citystatecountry", "Glasgow", quote(talk, 1))
+    assert held(Report(Facts([home], conversation=talk, excluded=guesses))) == ["████? I live in Glasgow."]
 
 
 def test_facts_that_do_not_know_what_was_left_out_give_their_quotes_alone():

@@ -34,7 +34,7 @@ _OTHER = "Other"
 
 def content_of(sections: list[tuple[str, Facts]], context: int | None) -> Json:
     # One for the whole page: the channels of one export share their people.
-    redaction = Redaction(statement for _, facts in sections for statement in facts.excluded)
+    redaction = Redaction([facts for _, facts in sections])
     used = {_heading(facts.relations[fact.relation]) for _, facts in sections for fact in facts}
     headings = list(dict.fromkeys([*_HEADINGS.values(), *sorted(used - {_OTHER}), _OTHER]))
     content, titles = [], Counter[str]()

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from personagraph.facts import Statement
+from personagraph.facts import Fact, Statement
 from personagraph.kinship import plain_words
-from personagraph.profile import MASK
+from personagraph.profile import FAINT_SCORE, MASK
+from personagraph.results import Facts
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _STEM_LETTERS = 6  # diabetes and diabetic, pregnant and pregnancy
@@ -16,11 +17,15 @@ _SAY_NOTHING = frozenset(
 
 
 class Redaction:
-    """Masks each word of an excluded fact's object wherever it occurs, since other turns echo it."""
+    """Masks each word of an excluded fact's object wherever it occurs, since other turns echo it.
 
-    def __init__(self, excluded: Iterable[Statement]) -> None:
-        words = {word for statement in excluded for word in _WORD.findall(statement.object)}
-        self._stems = {_stem(word) for word in words if word.casefold() not in _SAY_NOTHING}
+    A faint guess spares the words that a shown fact has as its value.
+    """
+
+    def __init__(self, sections: list[Facts]) -> None:
+        excluded = [statement for facts in sections for statement in facts.excluded]
+        shown = _stems(fact for facts in sections for fact in facts)
+        self._stems = (_stems(excluded) - shown) | _stems(each for each in excluded if each.score >= FAINT_SCORE)
 
     def masked(self, text: str) -> str:
         """At the same length, so that the offsets of quotes hold."""
@@ -28,6 +33,11 @@ class Redaction:
 
     def _masked_word(self, word: re.Match[str]) -> str:
         return MASK * len(word[0]) if _stem(word[0]) in self._stems else word[0]
+
+
+def _stems(claims: Iterable[Fact | Statement]) -> set[str]:
+    words = {word for claim in claims for word in _WORD.findall(claim.object)}
+    return {_stem(word) for word in words if word.casefold() not in _SAY_NOTHING}
 
 
 def _stem(word: str) -> str:
