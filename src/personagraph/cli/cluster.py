@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from personagraph.cli.console import report
-from personagraph.cli.inputs import Inputs, _pairs
+from personagraph.cli.inputs import Inputs
 from personagraph.cli.progress import progress_bar
 from personagraph.errors import needs_extra
 from personagraph.readers import read
@@ -22,15 +22,9 @@ def extract_on_ray(
     with needs_extra("ray"):
         from personagraph.cluster import connection, folder, job, sources
 
-    read_as_asked = partial(
-        read,
-        input_format=inputs.input_format,
-        timezone=inputs.timezone,
-        date_order=inputs.date_order,
-        speakers=_pairs("--speaker LABEL=NAME", inputs.speakers),
-        encoding=inputs.encoding,
-    )
-    columns = _pairs("--column FIELD=NAME", inputs.columns)
+    options = inputs.options
+    columns = options.pop("columns")
+    read_as_asked = partial(read, **options)
     work = job.Job(sources.find_sources(inputs.files, output), read_as_asked, columns, load)
     # Whatever can be refused is refused before a cluster starts.
     folder.check_unused(output)

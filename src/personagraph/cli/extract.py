@@ -23,7 +23,7 @@ from personagraph.cli.options import (
     check_not_an_input,
     definitions,
 )
-from personagraph.cli.progress import Advance, progress_bar
+from personagraph.cli.progress import turn_progress
 from personagraph.conversation import Conversation
 from personagraph.errors import OptionError
 from personagraph.extractor import Extractor
@@ -91,26 +91,12 @@ def _extract_here(
         raise OptionError(f"{output} is a folder. Name a file for -o.")
     if output:
         check_not_an_input(output, inputs.files)
-    with progress_bar("turns") as advance:
-        results = _results(extractor, about, inputs, _TurnCounter(advance))
+    with turn_progress() as on_turn:
+        results = _results(extractor, about, inputs, on_turn)
         # Input that gives nothing leaves an existing output file as it was.
         if first := next(iter(results), None):
             with _opened(output) as file:
                 (output_format or _format_for(output)).write(chain([first], results), extractor.relations, file)
-
-
-class _TurnCounter:
-    """Input is streamed, so the only total that is known is that of the conversations begun so far."""
-
-    def __init__(self, advance: Advance) -> None:
-        self._advance = advance
-        self._done = self._begun = 0
-
-    def __call__(self, conversation: Conversation) -> None:
-        if self._done == self._begun:
-            self._begun += len(conversation.turns)
-        self._done += 1
-        self._advance(self._done, self._begun)
 
 
 def _format_for(output: Path | None) -> Format:

@@ -60,28 +60,29 @@ class Inputs:
     encoding: Annotated[str | None, _option("--encoding", "NAME", "Overrule the detected encoding.")] = None
     log: _ConsoleLog = field(default_factory=_ConsoleLog, init=False)
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords for `read`."""
+        return {
+            "input_format": self.input_format,
+            "timezone": self.timezone,
+            "date_order": self.date_order,
+            "speakers": _pairs("--speaker LABEL=NAME", self.speakers),
+            "columns": _pairs("--column FIELD=NAME", self.columns),
+            "encoding": self.encoding,
+        }
+
     def __iter__(self) -> Iterator[Conversation]:
-        names = _pairs("--speaker LABEL=NAME", self.speakers)
-        unused = names
-        for conversation in chain.from_iterable(self._read(file, names) for file in self.files):
+        options = self.options
+        unused = options["speakers"]
+        sources = (sys.stdin.buffer if file == "-" else file for file in self.files)
+        for conversation in chain.from_iterable(read(source, log=self.log, **options) for source in sources):
             if unused:
                 speakers = {turn.speaker for turn in conversation.turns}
                 unused = {label: name for label, name in unused.items() if name not in speakers}
             yield conversation
         for label in unused:
             self.log.warn(f"--speaker: no one is called {label!r}. `personagraph read` shows the speakers.")
-
-    def _read(self, file: str, names: dict[str, str]) -> Iterator[Conversation]:
-        return read(
-            sys.stdin.buffer if file == "-" else file,
-            input_format=self.input_format,
-            timezone=self.timezone,
-            date_order=self.date_order,
-            speakers=names,
-            columns=_pairs("--column FIELD=NAME", self.columns),
-            encoding=self.encoding,
-            log=self.log,
-        )
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from personagraph.cli.console import report
+from personagraph.conversation import Conversation
 
 Advance = Callable[[int, int | None], None]
 
@@ -26,6 +27,22 @@ def progress_bar(unit: str) -> Iterator[Advance]:
                 bar(done, total)
 
         yield advance
+
+
+@contextmanager
+def turn_progress() -> Iterator[Callable[[Conversation], None]]:
+    """Gives a function to call as each turn is done. Input is streamed, so the total is of the conversations begun."""
+    done = begun = 0
+    with progress_bar("turns") as advance:
+
+        def on_turn(conversation: Conversation) -> None:
+            nonlocal done, begun
+            if done == begun:
+                begun += len(conversation.turns)
+            done += 1
+            advance(done, begun)
+
+        yield on_turn
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from personagraph.cli import console
-from personagraph.cli.extract import _TurnCounter
 from personagraph.cli.inputs import Inputs, with_inputs
 from personagraph.cli.memory import DEFAULT_DATABASE, DatabaseOption, open_existing
 from personagraph.cli.options import (
@@ -22,7 +21,7 @@ from personagraph.cli.options import (
     check_not_an_input,
     definitions,
 )
-from personagraph.cli.progress import progress_bar
+from personagraph.cli.progress import turn_progress
 from personagraph.conversation import Conversation
 from personagraph.errors import OptionError
 from personagraph.extractor import Extractor
@@ -81,10 +80,10 @@ def _check_output(output: Path, sources: list[str]) -> None:
 
 
 def _from_files(inputs: Inputs, extractor: Extractor, about: str | None) -> list[tuple[Conversation, Facts]]:
-    with progress_bar("turns") as advance:
+    with turn_progress() as on_turn:
         return [
             (conversation, facts.where(lambda fact: not about or involves(fact, about, extractor.relations)))
-            for conversation, facts in extractor.extract_many(inputs, on_turn=_TurnCounter(advance))
+            for conversation, facts in extractor.extract_many(inputs, on_turn)
         ]
 
 
