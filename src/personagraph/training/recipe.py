@@ -19,7 +19,7 @@ from personagraph.training.loop import OnStep
 from personagraph.training.network import FactNetwork
 from personagraph.training.settings import Settings
 from personagraph.training.trainee import Trainee
-from personagraph.training.units import units
+from personagraph.training.units import groups, sampled, units
 
 
 def train(
@@ -42,9 +42,9 @@ def train(
         )
     trainee = Trainee(settings)
     chance = Random(settings.seed)
-    mixed_in = min(len(familiar), round(settings.rehearsal * len(new)))
-    turns = (new + chance.sample(familiar, mixed_in) for _ in range(settings.epochs))
-    trainee.fit((list(units(each, trainee.windows, chance)) for each in turns), checkpoint, on_step)
+    mixed_in, pool = min(len(familiar), round(settings.rehearsal * len(new))), groups(familiar)
+    epochs = ([*groups(new), *sampled(pool, mixed_in, chance)] for _ in range(settings.epochs))
+    trainee.fit((list(units(each, trainee.windows, chance)) for each in epochs), checkpoint, on_step)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         trainee.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)

@@ -9,19 +9,33 @@ from personagraph.extraction.windows import WindowMaker
 from personagraph.relations import RELATIONS
 from personagraph.training.targets import Unit, lesson
 
+Group = list[Example]
+
 _DESCRIBED_SHARE = 0.15  # of the built-in facts, which then teach the reading of descriptions too
 
 
-def units(turns: Iterable[Example], maker: WindowMaker, chance: Random) -> Iterator[Unit]:
-    """Neighbours with the same users' relations make one unit, so that those descriptions are read once for all."""
-    for own, group in groupby(turns, key=lambda each: each.own):
-        for shared in [list(group)] if own else [[each] for each in group]:
-            named = (label.relation for each in shared for label in each.labels)
-            built_in = [RELATIONS[name] for name in named if name in RELATIONS and chance.random() < _DESCRIBED_SHARE]
-            lessons = [
-                lesson(window, each.labels, each.built_in) for each in shared for window in maker.windows(each.exchange)
-            ]
-            if lessons:
-                yield Unit(
-                    lessons, {each.name: maker.description(each.name, each.description) for each in (*own, *built_in)}
-                )
+def groups(turns: Iterable[Example]) -> list[Group]:
+    """Neighbours with the same users' relations stay together, so that those descriptions are read once for all."""
+    runs = ((own, list(run)) for own, run in groupby(turns, key=lambda each: each.own))
+    return [group for own, run in runs for group in ([run] if own else [[each] for each in run])]
+
+
+def sampled(pool: list[Group], turns: float, chance: Random) -> Iterator[Group]:
+    """Groups at random, until they hold so many turns."""
+    for group in chance.sample(pool, len(pool)):
+        if turns <= 0:
+            return
+        turns -= len(group)
+        yield group
+
+
+def units(chosen: Iterable[Group], maker: WindowMaker, chance: Random) -> Iterator[Unit]:
+    for group in chosen:
+        named = (label.relation for each in group for label in each.labels)
+        built_in = [RELATIONS[name] for name in named if name in RELATIONS and chance.random() < _DESCRIBED_SHARE]
+        in_play = {each.name: maker.description(each.name, each.description) for each in (*group[0].own, *built_in)}
+        lessons = [
+            lesson(window, each.labels, each.built_in) for each in group for window in maker.windows(each.exchange)
+        ]
+        if lessons:
+            yield Unit(lessons, in_play)
