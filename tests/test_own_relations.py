@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 
+import pytest
 from fastapi.testclient import TestClient
 from mcp import Client, StdioServerParameters
 
@@ -42,6 +43,27 @@ def test_an_excluded_one_shows_nowhere():
     facts = Extractor(relations=BLOOD, exclude=["custom"]).extract("Ana: I'm a nurse and my blood type is O negative.")
     assert ("Ana", "has_profession", "nurse") in claims(facts)
     assert "negative" not in str(facts)
+
+
+def test_a_rival_cannot_take_the_words_of_an_excluded_one():
+    pay = {"salary": {"description": "what they earn", "groups": ["sensitive"]}, "income": "their yearly income"}
+    assert "50k" in str(Extractor(relations=pay).extract("Ana: I earn 50k a year."))
+    assert "50k" not in str(Extractor(relations=pay, exclude=["sensitive"]).extract("Ana: I earn 50k a year."))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("blood_type", "O-"), ("blood_type", "AB+"), ("blood_type", "A positive"), ("bank_balance", "-200")],
+)
+def test_a_value_keeps_its_sign(name, value):
+    words = name.replace("_", " ")
+    facts = Extractor(relations={name: f"their {words}"}, only=["custom"]).extract(f"Ana: My {words} is {value}.")
+    assert claims(facts) == {("Ana", name, value)}
+
+
+def test_a_speaker_with_a_value_does_not_take_the_one_before():
+    facts = Extractor(relations=BLOOD, only=["custom"]).extract("Tom: My blood type is B+.\nAna: My blood type is B.")
+    assert claims(facts) == {("Tom", "blood_type", "B+"), ("Ana", "blood_type", "B")}
 
 
 def test_the_command_takes_a_pair_and_a_file(run, tmp_path):

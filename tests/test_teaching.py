@@ -15,11 +15,11 @@ TYRES = {
         "description": "their code",
         "values": "one",
         "examples": [
-            "My bike runs on [28mm] tyres.",
-            "I ride [32mm] tyres all year.",
-            "I've got [25mm] tyres on the road bike.",
-            "My gravel bike takes [40mm] tyres.",
-            "The tyres on my bike are [35mm].",
+            "My bike runs on [28mm tyres].",
+            "I ride [32mm tyres] all year.",
+            "I've got [25mm tyres] on the road bike.",
+            "My gravel bike takes [40mm tyres].",
+            "I put [35mm tyres] on mine and never looked back.",
         ],
     }
 }
@@ -40,7 +40,7 @@ def taught(tmp_path_factory):
 def test_examples_teach_what_a_description_does_not(taught):
     folder, progress = taught
     assert own_claims(CHAT, relations={"code": "their code"}) == []
-    assert own_claims(CHAT, model=folder) == own_claims(CHAT, relations=TYRES) == [("code", "30mm")]
+    assert own_claims(CHAT, model=folder) == own_claims(CHAT, relations=TYRES) == [("code", "30mm tyres")]
     assert progress["code"].described.right == 0
     assert progress["code"].taught.right >= 4
 
@@ -48,7 +48,7 @@ def test_examples_teach_what_a_description_does_not(taught):
 def test_a_score_is_held_out(tmp_path):
     lone = {"code": TYRES["code"] | {"examples": TYRES["code"]["examples"][:1]}}
     assert teach(lone, tmp_path)["code"].taught.missed == 1
-    assert own_claims("Ana: My bike runs on 28mm tyres.", model=tmp_path) == [("code", "28mm")]
+    assert own_claims("Ana: My bike runs on 28mm tyres.", model=tmp_path) == [("code", "28mm tyres")]
 
 
 def test_a_counter_example_stops_a_wrong_fact():
@@ -73,14 +73,23 @@ def test_memory_settles_a_taught_relation(taught):
     with Memory(":memory:", extractor=Extractor(model=taught[0])) as memory:
         for text in ("I ride on 30mm tyres.", "My bike runs on 38mm tyres."):
             memory.add([{"role": "user", "content": text}], user_id="u", conversation_id=text)
-        assert [fact.object for fact in memory.facts(user_id="u", relation="code")] == ["38mm"]
+        assert [fact.object for fact in memory.facts(user_id="u", relation="code")] == ["38mm tyres"]
+
+
+def test_a_store_keeps_examples_and_exports_none(taught, tmp_path):
+    Memory(tmp_path / "people.db", extractor=Extractor(relations=TYRES)).close()
+    Memory(tmp_path / "people.db", extractor=Extractor(model=taught[0])).close()
+    with Memory(tmp_path / "people.db") as memory:
+        memory.add([{"role": "user", "content": "I ride on 30mm tyres."}], user_id="u")
+        [exported] = memory.export(user_id="u")["relations"]
+    assert (exported["name"], exported["examples"]) == ("code", [])
 
 
 def test_teaching_again_adds_and_replaces(run, taught, tmp_path):
     table = run("teach", "--relation", "blood_type=their blood type", "--model", taught[0], "-o", tmp_path).stdout
     assert table.splitlines()[-1].split() == ["blood_type", "0", "no", "examples", "no", "examples"]
     chat = f"{CHAT}\nAna: My blood type is O negative."
-    assert own_claims(chat, model=tmp_path) == [("code", "30mm"), ("blood_type", "O negative")]
+    assert own_claims(chat, model=tmp_path) == [("code", "30mm tyres"), ("blood_type", "O negative")]
     teach({"code": "their code"}, tmp_path, model=tmp_path)
     assert own_claims(chat, model=tmp_path) == [("blood_type", "O negative")]
     (tmp_path / "taught.npy").unlink()

@@ -46,7 +46,7 @@ def test_a_trained_model_gives_what_its_corpus_taught(run, model):
 def test_a_model_folder_is_versioned_and_holds_only_the_model(model):
     assert {file.name for file in model.iterdir()} == {"model.json", "model.onnx", "relations.npy", "tokenizer.json"}
     manifest = json.loads((model / "model.json").read_text())
-    assert manifest["format_version"] == 1
+    assert manifest["format_version"] == 2
     assert (
         manifest["training"]["dev"]["built-in"]["f1"] == manifest["training"]["dev_in_float"]["built-in"]["f1"] == 100
     )
@@ -136,7 +136,8 @@ def test_a_corpus_fault_is_named_by_its_line(tmp_path, line, cause):
     ("name", "content", "cause"),
     [
         ("model.json", None, "not a model folder"),
-        ("model.json", '{"format_version": 2}', "format 2.*Upgrade"),
+        ("model.json", '{"format_version": 3}', "format 3.*Upgrade"),
+        ("model.json", '{"format_version": 1}', "format 1.*Train it again"),
         ("model.json", "{", "damaged"),
         ("model.onnx", "cut short", "damaged"),
         ("tokenizer.json", None, "incomplete"),

@@ -10,20 +10,20 @@ from typing import Any
 from personagraph.errors import OptionError
 from personagraph.readers.chats import FormatError
 from personagraph.readers.documents import encoding_of
-from personagraph.relations import CUSTOM, Relation, RelationTable, from_columns, marked_values
+from personagraph.relations import CUSTOM, Relation, RelationTable, from_columns, marked_values, words_of
 
 Definition = Mapping[str, str | Mapping[str, Any]] | str | PathLike[str] | Relation
 Definitions = Definition | Sequence[Definition]
 
 MAX_TEXT_CHARS = 200  # of a description or a phrase
 MAX_EXAMPLES = 200
+MAX_EXAMPLE_CHARS = 500
 
 _LISTS = ("groups", "ends", "implies")
 _COLUMNS = ("description", "values", "object", "phrase", "inverse", *_LISTS)
 _CHOICES = {"values": ("one", "many"), "object": ("text", "name", "number", "person", "none")}
 _NAME = re.compile(r"[^\W\d_][\w-]{0,63}")
 _NAME_RULE = "a name is a letter, then up to 63 letters, digits, _ or -, such as shoe_size"
-_BETWEEN_WORDS = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _VERBS = frozenset(
     """is was has had does can likes loves dislikes hates prefers wants needs owns uses plays wears drives rides takes
@@ -120,6 +120,10 @@ def _examples(given: object) -> list[str]:
     for example in examples:
         if not marked_values(example)[0]:
             raise OptionError("an example is empty")
+        if len(example) > MAX_EXAMPLE_CHARS:
+            raise OptionError(f"an example has {len(example):,} characters, over the limit of {MAX_EXAMPLE_CHARS}")
+    if examples and not any(marked_values(example)[1] for example in examples):
+        raise OptionError('no example has a value. Put each value in square brackets: "I take a [size 9]."')
     return examples
 
 
@@ -138,5 +142,5 @@ def _text(what: str, value: object) -> str:
 
 def _phrase(name: str) -> str:
     """Ana "has the shoe size" 9, but "plays instrument" cello and is "sober since" May."""
-    words = _BETWEEN_WORDS.sub(" ", name).lower().split()
+    words = words_of(name)
     return " ".join(words if words[0] in _VERBS or words[-1] in _PREPOSITIONS else ["has", "the", *words])

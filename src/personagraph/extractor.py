@@ -124,7 +124,7 @@ class Extractor:
         self.selection = Selection(relations, self._min_score, shown, excluded)
         taught = {relation.name for relation in self._loaded.taught}
         untaught = [relation for relation in relations.own if relation.name not in taught]
-        self._model = self._loaded.with_relations(untaught) if untaught else self._loaded
+        self._model = self._loaded.with_relations(untaught, apart=excluded)
 
     def _read_at_once(self, conversation_id: str, exchange: Exchange) -> list[Statement]:
         """A lone caller's turn is spread over the cores. Beside other callers, a core each gets more done."""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -13,6 +13,7 @@ from personagraph.tables import rows
 CUSTOM = "custom"  # the group of all the user's own relations
 MAX_OWN_RELATIONS = 1000
 
+_BETWEEN_WORDS = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
 _MARKED_VALUE = re.compile(r"\[([^\[\]]*)\]")
 
 
@@ -37,6 +38,11 @@ class Relation:
     def is_own(self) -> bool:
         return CUSTOM in self.groups
 
+    @property
+    def without_examples(self) -> "Relation":
+        """Examples may be private, so they stay out of what gets passed on: a model folder, or a user's export."""
+        return replace(self, examples=())
+
     def shown(self, value: str) -> str:
         """What follows `phrase`. After "has no children", that is nothing."""
         return "" if self.object_kind == "none" else value
@@ -60,6 +66,11 @@ def from_columns(name: str, columns: Mapping[str, Any], examples: Iterable[str] 
     )
 
 
+def words_of(name: str) -> list[str]:
+    """The words of shoe_size, shoe-size or shoeSize."""
+    return _BETWEEN_WORDS.sub(" ", name).lower().split()
+
+
 def marked_values(example: str) -> tuple[str, list[tuple[int, int]]]:
     """The text of "I take a [size 9]." without its brackets, and the span of each value in that text."""
     text, spans = "", []
@@ -67,7 +78,7 @@ def marked_values(example: str) -> tuple[str, list[tuple[int, int]]]:
         if "[" in piece or "]" in piece:
             raise OptionError(f"the square brackets in {example!r} do not pair up")
         if number % 2:
-            if not piece.strip():
+            if not any(map(str.isalnum, piece)):
                 raise OptionError(f"{example!r} has square brackets with no value in them")
             spans.append((len(text) + len(piece) - len(piece.lstrip()), len(text) + len(piece.rstrip())))
         text += piece
@@ -149,7 +160,7 @@ def _check_names(own: Sequence[Relation]) -> None:
     taken = {key: f"the group {group!r}" for key, group in groups.items()} | taken
     for relation in own:
         if holder := taken.get(relation.name.casefold()):
-            raise OptionError(f"the relation {relation.name!r} clashes with {holder}. Choose another name.")
+            raise OptionError(f"the relation {relation.name!r} clashes with {holder}. Rename it, or leave it out.")
         taken[relation.name.casefold()] = f"your relation {relation.name!r}, which is already defined or taught"
 
 

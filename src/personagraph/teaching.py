@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,7 +47,7 @@ def teach(
     RelationTable((*vectors, *new))  # names that differ only in case would make a folder that cannot be used
     progress = {}
     for relation in new:
-        bare = replace(relation, examples=())  # examples may be private, and a model folder gets passed on
+        bare = relation.without_examples
         examples = [base.read_example(example) for example in relation.examples]
         described = base.described(bare)
         vectors[bare] = fitted(described, [part for example in examples for part in example])

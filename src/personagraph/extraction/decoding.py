@@ -18,6 +18,7 @@ Choice = TypeVar("Choice")
 _LEAST_PRESENCE = 0.1
 _LEAST_POINTER = 0.02
 _LEAST_LOGIT = -3.0
+_RULED_OUT = -30.0
 _LEAST_FLAG = 1e-4
 _JOINING_BONUS = 2.0
 
@@ -59,6 +60,9 @@ def decode_described(
     least_logit: float = _LEAST_LOGIT,
 ) -> Iterator[Candidate]:
     """The candidates of described relations, likeliest first. `logits` has a column for each of `relations`."""
+    # A turn that gives a value of its own is not agreeing to one in the turns before it.
+    is_context = np.array([slot.passage is not window.passages[-1] for slot in window.slots])
+    logits = np.where(is_context[:, None] & (logits[~is_context].max(0) > 0), _RULED_OUT, logits)
     taken: set[int] = set()
     best = logits.max(1)
     for peak in sorted(np.flatnonzero(best > least_logit).tolist(), key=lambda slot: -best[slot]):

@@ -14,8 +14,9 @@ from personagraph.extraction.windows import Window
 Vector = NDArray[np.float32]
 
 _DESCRIPTION_WEIGHT = 2  # it counts as this many examples
-_MARGIN = 2.0  # the logit that an example's value should reach, and that a counter-example should stay below minus
-_CAUTION = 0.3  # how much of a step towards that is held back
+_VALUE_LOGIT = 3.0  # what the best word of a marked value should reach
+_OTHER_LOGIT = -2.0  # what every other word of an example should stay below
+_CAUTION = 0.3  # how much of a step towards those is held back
 
 
 class ReadExample(NamedTuple):
@@ -30,13 +31,12 @@ def fitted(described: Vector, examples: Sequence[ReadExample]) -> Vector:
     vector: Vector = np.mean([described] * _DESCRIPTION_WEIGHT + shown, 0)
     if not examples:
         return vector
-    peaks, signs = [], []
-    for _, output, values in examples:
-        for features in [output.features[slots] for slots in values] or [output.features]:
-            peaks.append(features[(features @ vector).argmax()])
-            signs.append(1 if values else -1)
-    shortfalls = np.multiply(signs, np.maximum(_MARGIN - signs * (peaks @ vector), 0))
-    free = np.array(peaks)[:, :-1]  # the last feature, how much a slot looks like any object, keeps its weight
+    parts = [part for example in examples for part in _parts(example)]
+    peaks = np.array([features[(features @ vector).argmax()] for features, _ in parts])
+    goals = np.array([goal for _, goal in parts])
+    gaps = goals - peaks @ vector
+    shortfalls = np.where(gaps * goals > 0, gaps, 0)  # a logit that is past its goal stays where it is
+    free = peaks[:, :-1]  # the last feature, how much a slot looks like any object, keeps its weight
     vector[:-1] += free.T @ np.linalg.solve(free @ free.T + _CAUTION * np.eye(len(free)), shortfalls)
     return vector
 
@@ -48,3 +48,10 @@ def value_slots(window: Window, spans: list[Span]) -> list[list[int]]:
     ]
     values = ([slot for slot, word in words if start < word.end and word.start < end] for start, end in spans)
     return [slots for slots in values if slots]
+
+
+def _parts(example: ReadExample) -> list[tuple[Probabilities, float]]:
+    """The features of each value and of all the other words, each with the goal for their highest logit."""
+    features = example.output.features
+    others = np.delete(features, [slot for slots in example.values for slot in slots], 0)
+    return [*((features[slots], _VALUE_LOGIT) for slots in example.values), (others, _OTHER_LOGIT)]

@@ -10,7 +10,7 @@ from personagraph.errors import ModelError
 from personagraph.extraction.decoding import Confidence
 from personagraph.relations import RELATIONS, Relation
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "model.json"
 NETWORK_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -65,9 +65,8 @@ class Manifest(_Versioned, frozen=True):
             )
         try:
             if (version := _Versioned.model_validate_json(file.read_bytes()).format_version) != FORMAT_VERSION:
-                raise ModelError(
-                    f"{folder} has model format {version}; this release reads {FORMAT_VERSION}. Upgrade personagraph."
-                )
+                remedy = "Upgrade personagraph." if version > FORMAT_VERSION else "Train it again."
+                raise ModelError(f"{folder} has model format {version}; this release reads {FORMAT_VERSION}. {remedy}")
             return cls.model_validate_json(file.read_bytes())
         except ValidationError as error:
             raise ModelError(f"{file} is damaged: {error.errors()[0]['msg']}") from None

@@ -1,7 +1,7 @@
 """A fact model, loaded from its folder."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from functools import cached_property, lru_cache
@@ -33,17 +33,24 @@ from personagraph.relations import MAX_OWN_RELATIONS, RELATIONS, Relation, marke
 
 BUNDLED_MODEL = Path(__file__).parents[1] / "model"
 
+_LEAST_OWN_SCORE = 0.1  # below it, users' relations guess at any value, and would mask it when excluded
+
 
 class _OwnRelations:
     """Their vectors are made at the first turn, so that a program that only shows stored facts never waits for them."""
 
-    def __init__(self, relations: Iterable[Relation], vector: Callable[[Relation], Vector]) -> None:
+    def __init__(
+        self, relations: Iterable[Relation], vector: Callable[[Relation], Vector], apart: Container[str] = ()
+    ) -> None:
         self.by_name = {relation.name: relation for relation in relations}
+        sides = ([name for name in self.by_name if (name in apart) == side] for side in (False, True))
+        self._sides = [names for names in sides if names]
         self._vector = vector
 
     @cached_property
-    def vectors(self) -> Vector:
-        return np.array([self._vector(relation) for relation in self.by_name.values()], np.float32)
+    def rivals(self) -> list[tuple[list[str], Vector]]:
+        """Relations that compete for the same words, with their vectors."""
+        return [(names, np.array([self._vector(self.by_name[name]) for name in names])) for names in self._sides]
 
 
 class FactModel:
@@ -67,9 +74,12 @@ class FactModel:
         self._cached_vector = lru_cache(2 * MAX_OWN_RELATIONS)(self._vector)
         self._own = _OwnRelations(self.taught, self._cached_vector)
 
-    def with_relations(self, relations: Iterable[Relation]) -> Self:
-        """A light copy that finds `relations` too, beside the built-in and the taught ones."""
-        return self._finding(_OwnRelations((*self.taught, *relations), self._cached_vector))
+    def with_relations(self, relations: Iterable[Relation], apart: Container[str] = ()) -> Self:
+        """A light copy that finds `relations` too, beside the built-in and the taught ones.
+
+        Those named in `apart` do not compete with the rest, so that no rival can take the words of one to be hidden.
+        """
+        return self._finding(_OwnRelations((*self.taught, *relations), self._cached_vector, apart))
 
     def with_vectors(self, vectors: Mapping[Relation, Vector]) -> Self:
         """A light copy for which these are all the user's relations."""
@@ -86,7 +96,7 @@ class FactModel:
             )
             for each in self.candidates(exchange, threads)
         )
-        return [each for each in found if each]
+        return [each for each in found if each and (each.relation in RELATIONS or each.score >= _LEAST_OWN_SCORE)]
 
     def candidates(self, exchange: Exchange, threads: int = 1) -> Iterator[Candidate]:
         """The model's own readings of the last turn of `exchange`. `threads` changes the delay, never the result."""
@@ -96,10 +106,10 @@ class FactModel:
             yield from self.own_candidates(window, output)
 
     def own_candidates(self, window: Window, output: Output[Probabilities]) -> Iterator[Candidate]:
-        if self._own.by_name:
+        for names, vectors in self._own.rivals:
             # Not a matrix product, for which BLAS would start threads that fight ours.
-            logits = np.einsum("sf,rf->sr", output.features, self._own.vectors)
-            yield from decode_described(window, output.tags, logits, list(self._own.by_name))
+            logits = np.einsum("sf,rf->sr", output.features, vectors)
+            yield from decode_described(window, output.tags, logits, names)
 
     def described(self, relation: Relation) -> Vector:
         """The vector of a relation's name and description alone."""
@@ -107,10 +117,11 @@ class FactModel:
         return vector.copy()  # a view would keep every slot's vector alive
 
     def read_example(self, example: str) -> list[ReadExample]:
-        """One for each window of the example's text."""
+        """The windows of the example that hold a value, or all of a counter-example's."""
         text, spans = marked_values(example)
         windows = self._windows.windows((NumberedTurn(0, Turn(speaker="user", text=text)),))
-        return [ReadExample(window, self._read(window), value_slots(window, spans)) for window in windows]
+        placed = ((window, value_slots(window, spans)) for window in windows)
+        return [ReadExample(window, self._read(window), values) for window, values in placed if values or not spans]
 
     def _vector(self, relation: Relation) -> Vector:
         if relation in self.taught_vectors:

@@ -17,6 +17,7 @@ from tokenizers import Tokenizer
 from personagraph.conversation import Turn
 from personagraph.extraction.context import CONTEXT_TURNS, Exchange, NumberedTurn
 from personagraph.extraction.sentences import readable, sentence_spans
+from personagraph.relations import words_of
 
 MAX_PIECE_TOKENS = 128
 # Context is most of the cost of a turn, and short turns need it most: it fills a window up to a usual length.
@@ -117,8 +118,8 @@ class WindowMaker:
 
     def description(self, name: str, description: str) -> Window:
         """A relation's name and description, to be read as a turn is. No turn being read has the voice of another."""
-        turn = Turn(speaker=name, text=f"{name.replace('_', ' ')}: {description}")
-        return self._window((self._passage(NumberedTurn(0, turn)).head(MAX_PIECE_TOKENS),), [Voice.OTHER])
+        turn = Turn(speaker=name, text=f"{' '.join(words_of(name))}: {description}")
+        return self._window((self._passage(NumberedTurn(0, turn)),), [Voice.OTHER])
 
     def _passage(self, numbered: NumberedTurn, last_chars: int | None = None) -> Passage:
         text = readable(numbered.turn.text)

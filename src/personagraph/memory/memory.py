@@ -159,7 +159,7 @@ class Memory:
                 "user_id": user_id,
                 "facts": vocabulary.profiles.facts(account),
                 "statements": statements,
-                "relations": [relation for relation in account.relations.own if relation.name in used],
+                "relations": [each.without_examples for each in account.relations.own if each.name in used],
                 "conversations": [thread.model_dump(exclude={"cursor"}) for thread in threads],
                 "hashes": len(account.marks),
             }

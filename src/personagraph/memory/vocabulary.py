@@ -35,7 +35,8 @@ class Vocabulary:
 def define(connection: Connection, relations: Sequence[Relation]) -> None:
     """Store `relations`, each in place of any with that name. Raises OptionError where they clash with the others."""
     stored = _DEFINITIONS.validate_json(connection.scalar(select(tables.relations.c.body)) or "[]")
-    if (updated := RelationTable(stored).updated(relations).own) != stored:
+    bare = {relation.without_examples for relation in stored}  # as a taught model gives them, which is no change
+    if (updated := RelationTable(stored).updated([each for each in relations if each not in bare]).own) != stored:
         connection.execute(delete(tables.relations))
         row = {"revision": secrets.token_bytes(16), "body": _DEFINITIONS.dump_json(updated).decode()}
         connection.execute(insert(tables.relations), row)
