@@ -47,8 +47,12 @@ check-lowest-extras: .venv-uv/ready
 model: .venv-dev/ready
 	.venv-dev/bin/personagraph datasets download msc $(DATA_OPTION)
 	.venv-dev/bin/personagraph train corpus $(DATA_OPTION) -o build/first-stage --checkpoint build/first-stage.pt
-	.venv-dev/bin/personagraph train corpus/own corpus/plain $(DATA_OPTION) -o src/personagraph/model --checkpoint build/final.pt \
-		--start-from build/first-stage.pt --rehearse corpus --rehearsal 0.4 --epochs 2 --learning-rate 0.0001
+	.venv-dev/bin/personagraph train corpus/own corpus/plain $(DATA_OPTION) -o build/second-stage \
+		--checkpoint build/second-stage.pt --start-from build/first-stage.pt \
+		--rehearse corpus --rehearsal 0.4 --epochs 2 --learning-rate 0.0001
+	.venv-dev/bin/personagraph train corpus/plain $(DATA_OPTION) -o src/personagraph/model \
+		--checkpoint build/final.pt --start-from build/second-stage.pt \
+		--rehearse corpus --rehearse corpus/own --rehearsal 4 --epochs 1 --learning-rate 0.00003
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

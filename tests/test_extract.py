@@ -249,3 +249,8 @@ import personagraph
 print(personagraph.extract("Ana: I'm a nurse.")[0].object, "torch" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "nurse False\n"
+
+
+def test_an_answer_is_not_given_to_someone_brought_up_after_it():
+    assert [fact.relation for fact in extract(CHAT) if fact.subject == "Priya"] == ["allergy_to"]
+    assert "Ana's sister | diet | vegan" in lines(extract("Tom: Are you vegan?\nAna: No. My sister is."))

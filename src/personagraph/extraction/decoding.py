@@ -75,6 +75,30 @@ def decode_described(
             yield from _candidates(window, tags, slots, presence, [(relations[column], float(share))])
 
 
+def without_strays(candidates: list[Candidate]) -> list[Candidate]:
+    """Someone whom the turn brings up to say something new of them does not also get a value from the turns before.
+
+    To "Are you vegan?", "No, my sister is" has no other object, but "Yes. My sister is a vet" has.
+    """
+
+    def in_turn(candidate: Candidate, slots: range) -> bool:
+        passage, word = candidate.window.slots[slots.start]
+        return word is not None and passage is candidate.window.passages[-1]
+
+    brought_up = {
+        each.subject[-1]
+        for each in candidates
+        if in_turn(each, each.subject) and in_turn(each, each.object) and each.confidence.peak_presence > 0.5
+    }
+    return [
+        each
+        for each in candidates
+        if each.subject[-1] not in brought_up
+        or in_turn(each, each.object)
+        or not each.window.slots[each.object.start].word
+    ]
+
+
 def _candidates(
     window: Window, tags: Tags[Probabilities], slots: range, presence: Probabilities, relations: list[tuple[str, float]]
 ) -> Iterator[Candidate]:

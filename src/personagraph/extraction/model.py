@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 from personagraph.conversation import Turn
 from personagraph.errors import ModelError
 from personagraph.extraction.context import Exchange, NumberedTurn
-from personagraph.extraction.decoding import Candidate, Probabilities, decode, decode_described
+from personagraph.extraction.decoding import Candidate, Probabilities, decode, decode_described, without_strays
 from personagraph.extraction.fitting import ReadExample, Vector, fitted, value_slots
 from personagraph.extraction.manifest import (
     NETWORK_FILE,
@@ -102,7 +102,7 @@ class FactModel:
         """The model's own readings of the last turn of `exchange`. `threads` changes the delay, never the result."""
         for window in self._windows.windows(exchange):
             output = self._read(window, threads)
-            yield from decode(window, output.tags, self.manifest.relations)
+            yield from without_strays(list(decode(window, output.tags, self.manifest.relations)))
             yield from self.own_candidates(window, output)
 
     def own_candidates(self, window: Window, output: Output[Probabilities]) -> Iterator[Candidate]:
