@@ -22,9 +22,9 @@ def test_the_table_groups_plain_words_by_person(run):
 
 
 def test_the_table_shows_markup_and_escapes_as_text(run):
-    line = json.dumps({"turns": [{"speaker": "[bold]Ana\x1b[2J", "text": "I'm a nurse [/oops]."}]})
+    line = json.dumps({"turns": [{"speaker": "[bold]Ana\x1b[2J", "text": "I'm a nurse [/red]."}]})
     output = run("extract", "-", input=line).stdout
-    assert ("[bold]Ana" in output, "[/oops]" in output, "\x1b" in output) == (True, True, False)
+    assert ("[bold]Ana" in output, "[/red]" in output, "\x1b" in output) == (True, True, False)
 
 
 def test_json_lines_has_a_line_for_every_conversation(run):

@@ -43,7 +43,10 @@ def assert_quotes_are_exact(turns, facts):
             "Ana: My brother is a pilot.",
             ["Ana | have_sibling | brother", "Ana's brother | has_profession | pilot"],
         ),
-        ("Tom: Any tips?\nAna: You're a dentist, you should know.", ["Tom | has_profession | dentist"]),
+        (
+            "Tom: My tooth hurts.\nAna: You're a dentist, you should know what to do.",
+            ["Tom | has_profession | dentist"],
+        ),
         ("Ana: I used to be a teacher.", ["Ana | has_profession | teacher | past"]),
         ("Ana: I’m allergic to kiwi🥝🥝", ["Ana | allergy_to | kiwi"]),
     ],

@@ -108,15 +108,19 @@ function highlighted(text, quotes) {
   return [...parts, part(done)];
 }
 
-panel.addEventListener("close", () => {
-  if (panel.open) return; // the event comes late, and another fact may have been opened
+// Not on the "close" event, which comes late and would take the focus back from wherever the next key has moved it.
+function hideEvidence() {
+  if (!panel.open) return;
+  panel.close();
   panelOpener.removeAttribute("aria-current");
   panelOpener.focus({ preventScroll: true });
-});
-panel.addEventListener("click", (event) => event.target === panel && panel.close());
-byId("close").addEventListener("click", () => panel.close());
+}
+
+panel.addEventListener("cancel", hideEvidence);
+panel.addEventListener("click", (event) => event.target === panel && hideEvidence());
+byId("close").addEventListener("click", hideEvidence);
 document.addEventListener(
   "keydown",
-  (event) => event.key === "Escape" && event.target.type !== "search" && panel.close(),
+  (event) => event.key === "Escape" && event.target.type !== "search" && hideEvidence(),
 );
-hasRoomBeside.addEventListener("change", () => panel.close());
+hasRoomBeside.addEventListener("change", hideEvidence);
