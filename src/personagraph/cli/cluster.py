@@ -1,6 +1,6 @@
 """personagraph extract --ray"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from personagraph.cli.console import report
 from personagraph.cli.inputs import Inputs
 from personagraph.cli.progress import progress_bar
+from personagraph.conversation import Conversation
 from personagraph.errors import needs_extra
 from personagraph.readers import read
 
@@ -24,7 +25,7 @@ def extract_on_ray(
 
     options = inputs.options
     columns = options.pop("columns")
-    read_as_asked = partial(read, **options)
+    read_as_asked: Callable[..., Iterator[Conversation]] = partial(read, **options)
     work = job.Job(sources.find_sources(inputs.files, output), read_as_asked, columns, load)
     # Whatever can be refused is refused before a cluster starts.
     folder.check_unused(output)
