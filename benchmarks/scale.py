@@ -27,7 +27,7 @@ from personagraph.cli.datasets import DataOption
 from personagraph.corpus.msc import msc_turns
 from personagraph.extraction.parallel import usable_cores
 
-RAY_TURNS = 12_000
+RAY_TURNS = 36_000
 CORES_TURNS = 3_000
 MEMORY_TURNS = (10_000, 100_000)
 SHORT_TURN_WORDS = 4
