@@ -17,6 +17,10 @@ from personagraph.relations import RelationTable
 
 _MOST_IDENTITIES_IN_A_QUERY = 500
 _BY_IDENTITY = select(tables.turns).where(tables.turns.c.identity.in_(bindparam("identities", expanding=True)))
+# One round trip also tells whether the definitions of relations have changed.
+_USER = select(tables.users, select(tables.relations.c.revision).scalar_subquery().label("definitions")).where(
+    tables.users.c.user_id == bindparam("user_id")
+)
 
 
 class Said(BaseModel, frozen=True):
@@ -52,14 +56,17 @@ class Kept(NamedTuple):
     statement: Statement
 
 
+def user_row(connection: Connection, user_id: str) -> Row[Any] | None:
+    return connection.execute(_USER, {"user_id": user_id}).first()
+
+
 class Account:
     """Lives for one transaction, which must end with `save` if it writes."""
 
-    def __init__(self, connection: Connection, user_id: str, relations: RelationTable) -> None:
+    def __init__(self, connection: Connection, user_id: str, row: Row[Any] | None, relations: RelationTable) -> None:
         self.user_id = user_id
         self.relations = relations
         self._connection = connection
-        row = next(iter(self._rows(tables.users)), None)
         self.exists = row is not None
         self.marks = Marks(row.key, row.marks) if row else Marks()
         self.revision = self.first_revision = bytes(row.revision if row else b"")

@@ -14,7 +14,7 @@ from personagraph.errors import InputError, OptionError, PersonagraphError
 from personagraph.extractor import Extractor
 from personagraph.facts import Changes, Evidence, Statement, Status
 from personagraph.memory import forgetting
-from personagraph.memory.account import Account, Kept
+from personagraph.memory.account import Account, Kept, user_row
 from personagraph.memory.arguments import checked_messages, checked_name, checked_time
 from personagraph.memory.database import NO_USER, Database
 from personagraph.memory.intake import Intake
@@ -192,8 +192,10 @@ class Memory:
     @contextmanager
     def _account(self, user_id: str, *, writes: bool = False) -> Iterator[tuple[Account, Vocabulary]]:
         with self._database.transaction(checked_name("user_id", user_id), writes=writes) as connection:
-            self._vocabulary = vocabulary = self._vocabulary.current(connection)
-            yield Account(connection, user_id, vocabulary.extractor.relations), vocabulary
+            row, vocabulary = user_row(connection, user_id), self._vocabulary
+            if not row or (row.definitions or b"") != vocabulary.revision:
+                self._vocabulary = vocabulary = vocabulary.current(connection)
+            yield Account(connection, user_id, row, vocabulary.extractor.relations), vocabulary
 
 
 def _saved(account: Account, vocabulary: Vocabulary) -> Changes:

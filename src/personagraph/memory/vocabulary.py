@@ -21,14 +21,14 @@ class Vocabulary:
 
     def __init__(self, given: Extractor, revision: bytes = b"", stored: Sequence[Relation] = ()) -> None:
         self._given = given
-        self._revision = revision
+        self.revision = revision
         self.extractor = given.with_relations(stored) if stored else given
         self.profiles = Profiles(self.extractor.selection)
         self.topics = Topics(self.extractor.relations)
 
     def current(self, connection: Connection) -> "Vocabulary":
         """Under a user's lock, it covers their statements: a relation is stored before any, and never removed."""
-        row = connection.execute(_IF_CHANGED, {"known": self._revision}).first()
+        row = connection.execute(_IF_CHANGED, {"known": self.revision}).first()
         return Vocabulary(self._given, row.revision, _DEFINITIONS.validate_json(row.body)) if row else self
 
 
