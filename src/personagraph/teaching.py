@@ -57,11 +57,11 @@ def teach(
 
 
 def _held_out(model: FactModel, relation: Relation, described: Vector, examples: list[list[ReadExample]]) -> Progress:
-    before, after = Tally(), Tally()
+    before = _tally(model.with_vectors({relation: described}), [part for example in examples for part in example])
+    after = Tally()
     for fold in range(_FOLDS):
         held = [part for example in examples[fold::_FOLDS] for part in example]
         kept = [part for index, example in enumerate(examples) if index % _FOLDS != fold for part in example]
-        before += _tally(model.with_vectors({relation: described}), held)
         after += _tally(model.with_vectors({relation: fitted(described, kept)}), held)
     return Progress(before, after)
 

@@ -1,7 +1,7 @@
 """personagraph extract"""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -24,11 +24,10 @@ from personagraph.cli.options import (
     definitions,
 )
 from personagraph.cli.progress import turn_progress
-from personagraph.conversation import Conversation
+from personagraph.cli.results import results_about
 from personagraph.errors import OptionError
 from personagraph.extractor import Extractor
-from personagraph.outputs import Format, Results
-from personagraph.profile import involves
+from personagraph.outputs import Format
 
 
 @with_inputs
@@ -71,17 +70,7 @@ def extract(
     elif output_format:
         raise OptionError("--ray writes Parquet, so --format does not apply.")
     else:
-        extract_on_ray(inputs, lambda: partial(_results, new_extractor(threads=1), about), ray, output, threads)
-
-
-def _results(
-    extractor: Extractor,
-    about: str | None,
-    conversations: Iterable[Conversation],
-    on_turn: Callable[[Conversation], None] | None = None,
-) -> Results:
-    for conversation, facts in extractor.extract_many(conversations, on_turn):
-        yield conversation, [fact for fact in facts if not about or involves(fact, about, extractor.relations)]
+        extract_on_ray(inputs, lambda: partial(results_about, new_extractor(threads=1), about), ray, output, threads)
 
 
 def _extract_here(
@@ -92,7 +81,7 @@ def _extract_here(
     if output:
         check_not_an_input(output, inputs.files)
     with turn_progress() as on_turn:
-        results = _results(extractor, about, inputs, on_turn)
+        results = results_about(extractor, about, inputs, on_turn)
         # Input that gives nothing leaves an existing output file as it was.
         if first := next(iter(results), None):
             with _opened(output) as file:

@@ -22,11 +22,10 @@ from personagraph.cli.options import (
     definitions,
 )
 from personagraph.cli.progress import turn_progress
-from personagraph.conversation import Conversation
+from personagraph.cli.results import results_about
 from personagraph.errors import OptionError
 from personagraph.extractor import Extractor
 from personagraph.outputs.report import DEFAULT_CONTEXT, DEFAULT_TITLE, Report
-from personagraph.profile import involves
 from personagraph.results import Facts
 
 
@@ -51,7 +50,9 @@ def report(
     _check_output(output, inputs.files if inputs else [database])
     choose = partial(Extractor, only=only or None, exclude=exclude, min_score=min_score)
     if inputs and user is None:
-        results = _from_files(inputs, choose(relations=definitions(relation, relations), model=model), about)
+        extractor = choose(relations=definitions(relation, relations), model=model)
+        with turn_progress() as on_turn:
+            results = list(results_about(extractor, about, inputs, on_turn))
         if not results:
             return  # input that gives nothing leaves an existing page as it was
         page = Report(results, title=title, context=context, whole_chat=whole_chat)
@@ -77,14 +78,6 @@ def _check_output(output: Path, sources: list[str]) -> None:
     if not output.parent.is_dir():
         raise OptionError(f"{output.parent} is not a folder. Choose another file for -o.")
     check_not_an_input(output, sources)
-
-
-def _from_files(inputs: Inputs, extractor: Extractor, about: str | None) -> list[tuple[Conversation, Facts]]:
-    with turn_progress() as on_turn:
-        return [
-            (conversation, facts.where(lambda fact: not about or involves(fact, about, extractor.relations)))
-            for conversation, facts in extractor.extract_many(inputs, on_turn)
-        ]
 
 
 def _from_store(database: str, user: str, choose: Callable[..., Extractor], about: str | None) -> Facts:

@@ -31,7 +31,10 @@ def collate(units: Sequence[Unit], rng: np.random.Generator, mask_token: int) ->
         subject=_padded([_side_by_side([tags.subject[index] for index in row]) for row in packing]),
         subject_length=_packed(tags.subject_length, packing),
     )
-    matches = _packed([lesson.matches(list(descriptions)) for lesson in lessons], packing)
+    matches = _packed(
+        [lesson.matches(list(descriptions), tagged) for lesson, tagged in zip(lessons, tags.relation, strict=True)],
+        packing,
+    )
     markers = torch.tensor(places(rows)[: len(descriptions)], dtype=torch.int64).reshape(-1, 2)
     return Batch(_noised(rows, rng, mask_token), markers, targets, matches)
 

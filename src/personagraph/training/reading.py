@@ -16,10 +16,10 @@ _WINDOWS_AT_ONCE = 48
 
 @torch.no_grad()
 def read_windows(network: FactNetwork, windows: Sequence[Window]) -> Iterator[Output[Probabilities]]:
+    relation_vectors = network.relation_vectors()
     for first in range(0, len(windows), _WINDOWS_AT_ONCE):
         batch = windows[first : first + _WINDOWS_AT_ONCE]
         rows, _ = pack(batch)
-        relation_vectors = network.relation_vectors()
         with low_precision(rows.tokens.device):
             logits, features, vectors = network.read(rows, relation_vectors)
         packed_tags = probabilities(logits)

@@ -52,13 +52,13 @@ class Lesson(NamedTuple):
                     tags.subject_length[mention[-1]] = np.arange(MAX_SUBJECT_WORDS) == len(mention) - 1
         return tags
 
-    def matches(self, names: list[str]) -> NDArray[np.float32]:
+    def matches(self, names: list[str], relation_tags: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each slot and each of the relations `names`: 1 in its object, -1 outside it, and 0 if that is unknown."""
         matches = np.full((len(self.window.slots), len(names)), -1, np.float32)
         matches[self.unsure] = 0
         for slots, relations, *_ in self.targets:
             matches[slots] = [1 if name in relations else -1 for name in names]
-        labelled_for_built_in = self.tags().relation.sum(-1, keepdims=True) > 0
+        labelled_for_built_in = relation_tags.sum(-1, keepdims=True) > 0
         matches[~labelled_for_built_in & np.array([name in RELATIONS for name in names], bool)] = 0
         return matches
 
