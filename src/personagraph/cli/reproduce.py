@@ -11,11 +11,15 @@ import typer
 
 from personagraph.cli.console import report
 from personagraph.cli.datasets import DataOption
+from personagraph.cli.paed import paed
+from personagraph.cli.personaext import personaext
 from personagraph.cli.progress import training_progress
 from personagraph.errors import needs_extra
 from personagraph.research.zero_shot.settings import Plan
 
 app = typer.Typer(help="Run a published experiment.", no_args_is_help=True)
+app.command()(paed)
+app.command()(personaext)
 
 _DEFAULT = Plan().settings
 

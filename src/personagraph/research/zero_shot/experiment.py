@@ -13,7 +13,7 @@ from personagraph.research.zero_shot import fewrel, personaext
 from personagraph.research.zero_shot.reader import Reader
 from personagraph.research.zero_shot.scoring import scored
 from personagraph.research.zero_shot.settings import Plan
-from personagraph.research.zero_shot.triplets import relations_in
+from personagraph.research.zero_shot.triplets import Fold, relations_in
 from personagraph.training.loop import OnStep
 
 Figures = dict[str, Any]
@@ -31,13 +31,16 @@ class Run(NamedTuple):
     def __str__(self) -> str:
         return f"{self.dataset}-{self.unseen}-{self.fold}"
 
+    def load(self, data: Path | None) -> Fold:
+        return _FOLDS[self.dataset](data, self.unseen, self.fold)
+
 
 def figures_of(run: Run, plan: Plan, data: Path | None, folder: Path, on_step: OnStep) -> Figures:
     """Train and score one fold, and write its predictions to `folder`, unless that holds its figures already."""
     file, checkpoint = folder / f"{run}.json", folder / f"{run}.pt"
     if not file.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        fold = _FOLDS[run.dataset](data, run.unseen, run.fold)
+        fold = run.load(data)
         chance = Random(plan.settings.seed)
         seen = chance.sample(fold.train, len(fold.train))
         held = min(_SEEN_HELD_OUT, len(seen) // 5)
