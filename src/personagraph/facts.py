@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from personagraph.conversation import UtcTime
+from personagraph.conversation import Turn, UtcTime
 
 Status = Literal["present", "past", "ended", "retracted"]
 
@@ -19,6 +19,13 @@ class Evidence(BaseModel, frozen=True):
     end: int
     text: str
     time: UtcTime | None = None
+
+    @classmethod
+    def of(cls, conversation_id: str, number: int, turn: Turn, start: int, end: int) -> "Evidence":
+        text, speaker = turn.text[start:end], turn.speaker
+        return cls(
+            conversation=conversation_id, turn=number, speaker=speaker, start=start, end=end, text=text, time=turn.time
+        )
 
 
 class Statement(BaseModel, frozen=True):

@@ -4,12 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from personagraph.conversation import Conversation
 from personagraph.facts import Changes, Evidence, Fact, Statement
+from personagraph.people.belief import Belief
 from personagraph.relations import RelationTable
 from personagraph.results import Facts
-from personagraph.settling import Ledger
+from personagraph.settling.ledger import Ledger, changes_between
+
+if TYPE_CHECKING:
+    from personagraph.people.clues import Reading
 
 MASK = "█"
 # The user's relations make faint guesses at many values, and those must not hide a surer fact.
@@ -27,21 +32,37 @@ class Selection:
 class Profile:
     """`min_score` applies before settling and the choice of relations after: a hidden fact still ends a shown one."""
 
-    def __init__(self, selection: Selection, conversation: Conversation | None = None) -> None:
+    def __init__(
+        self, selection: Selection, conversation: Conversation | None = None, belief: Belief | None = None
+    ) -> None:
         self._selection = selection
         self._conversation = conversation
         self._ledger = Ledger(selection.relations)
         self._hidden = HiddenPhrases()
+        self._belief = belief
+        self._inferred: list[Fact] = []
 
     @property
     def facts(self) -> Facts:
-        return Facts(self._shown(self._ledger.facts), self._selection.relations, self._conversation, self._hidden)
+        shown = self._shown(self._ledger.facts + self._inferred)
+        return Facts(shown, self._selection.relations, self._conversation, self._hidden)
 
-    def add(self, statements: list[Statement]) -> Changes:
+    def add(self, statements: list[Statement], readings: Iterable["Reading"] = ()) -> Changes:
         # Whatever its score: a doubtful diagnosis is no less private.
         self._hidden.add(each for each in statements if each.relation in self._selection.excluded)
-        changes = self._ledger.add([each for each in statements if each.score >= self._selection.min_score])
+        believed = [each for each in statements if each.score >= self._selection.min_score]
+        changes = self._ledger.add(believed)
+        if self._belief:
+            self._belief.add(believed, readings)
+            changes = self._with_inferred(changes, self._belief.facts())
         return Changes(**{kind: self._shown(facts) for kind, facts in changes})
+
+    def _with_inferred(self, stated: Changes, inferred: list[Fact]) -> Changes:
+        """An inferred fact that comes to be stated keeps its id, so it is added again and not removed."""
+        changes, self._inferred = changes_between(self._inferred, inferred), inferred
+        now_stated = {fact.id for fact in stated.added}
+        removed = tuple(fact for fact in changes.removed if fact.id not in now_stated)
+        return Changes(added=stated.added + changes.added, ended=stated.ended, removed=stated.removed + removed)
 
     def _shown(self, facts: Iterable[Fact]) -> tuple[Fact, ...]:
         chosen = tuple(fact for fact in facts if fact.relation in self._selection.shown)

@@ -12,7 +12,7 @@ import numpy as np
 from personagraph.definitions import Definitions, read_relations
 from personagraph.errors import OptionError
 from personagraph.extraction.fitting import ReadExample, Vector, fitted
-from personagraph.extraction.manifest import MANIFEST_FILE, SHARED_FILES, TAUGHT_VECTORS_FILE
+from personagraph.extraction.manifest import SHARED_FILES, TAUGHT_VECTORS_FILE, Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.metrics import Tally
 from personagraph.relations import Relation, RelationTable
@@ -89,5 +89,5 @@ def _save(base: FactModel, vectors: Mapping[Relation, Vector], folder: Path) -> 
             shutil.copyfile(base.folder / file, scratch / file)
         np.save(scratch / TAUGHT_VECTORS_FILE, np.array(list(vectors.values()), np.float32))
         base.manifest.model_copy(update={"taught": tuple(vectors)}).save(scratch)
-        for file in (*SHARED_FILES, TAUGHT_VECTORS_FILE, MANIFEST_FILE):
+        for file in (*SHARED_FILES, TAUGHT_VECTORS_FILE, Manifest.FILE):
             (scratch / file).replace(folder / file)

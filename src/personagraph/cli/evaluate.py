@@ -2,16 +2,18 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from personagraph.cli.console import report
 from personagraph.cli.datasets import DataOption
+from personagraph.cli.evaluate_people import PUBLIC_SETS, on_public_set, on_sketches
 from personagraph.cli.options import CorpusArgument, MinScoreOption, ModelOption
 from personagraph.cli.progress import progress_bar
 from personagraph.corpus.labelled import Verdict, examples, for_built_in, for_own
-from personagraph.errors import InputError
+from personagraph.errors import InputError, OptionError
 from personagraph.metrics import Tally
 
 
@@ -23,8 +25,39 @@ def evaluate(
     dev: Annotated[bool, typer.Option("--dev", help="Score only the tenth that training holds out.")] = False,
     errors: Annotated[bool, typer.Option("--errors", help="List each wrong and missed statement first.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    infer: Annotated[
+        bool, typer.Option("--infer", help="Score the people model on files like corpus/inferred.")
+    ] = False,
+    swap_names: Annotated[bool, typer.Option("--swap-names", help="Give DialogRE's people other names.")] = False,
+    predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="Write those for a public set here.")] = None,
 ) -> None:
-    """Score a model on labelled conversations: precision, recall and F1, in all and by relation."""
+    """Score a model on labelled conversations. In place of CORPUS, `dialogre` or `ddrel` scores the people model."""
+    name = " ".join(map(str, corpus))
+    is_public = name in PUBLIC_SETS
+    misplaced = {
+        "--swap-names": swap_names and name != "dialogre",
+        "--predictions": predictions and not is_public,
+        "--min-score": min_score is not None and is_public,
+        "--errors": errors and (infer or is_public),
+    }
+    if option := next((option for option, is_misplaced in misplaced.items() if is_misplaced), None):
+        raise OptionError(f"{option} does not apply to {name}{' with --infer' * infer}")
+    if is_public:
+        figures = on_public_set(name, model, data, "dev" if dev else "test", swap_names, predictions)
+        print(json.dumps(figures) if as_json else "\n".join(f"{measure}: {each}" for measure, each in figures.items()))
+        return
+    tallies = (
+        on_sketches(corpus, model, min_score, dev) if infer else _on_corpus(corpus, model, data, min_score, dev, errors)
+    )
+    if as_json:
+        print(json.dumps({name: tally.percentages() for name, tally in tallies.items()}))
+    else:
+        _print_table(tallies)
+
+
+def _on_corpus(
+    corpus: list[Path], model: Path | None, data: Path | None, min_score: float | None, dev: bool, errors: bool
+) -> dict[str, Tally]:
     from personagraph.corpus import evaluation
     from personagraph.corpus.files import read_corpus
     from personagraph.extraction.model import FactModel
@@ -44,11 +77,7 @@ def evaluate(
     report(f"Scored {len(turns):,} turns at {threshold}.")
     if errors:
         _list_errors(verdicts)
-    tallies = evaluation.tally_by_relation(verdicts) | evaluation.tally_by_part(verdicts)
-    if as_json:
-        print(json.dumps({name: tally.percentages() for name, tally in tallies.items()}))
-    else:
-        _print_table(tallies)
+    return evaluation.tally_by_relation(verdicts) | evaluation.tally_by_part(verdicts)
 
 
 def _list_errors(verdicts: list[Verdict]) -> None:

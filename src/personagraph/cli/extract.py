@@ -15,6 +15,7 @@ from personagraph.cli.inputs import Inputs, with_inputs
 from personagraph.cli.options import (
     AboutOption,
     ExcludeOption,
+    InferOption,
     MinScoreOption,
     ModelOption,
     OnlyOption,
@@ -46,6 +47,7 @@ def extract(
     only: OnlyOption = None,
     exclude: ExcludeOption = None,
     min_score: MinScoreOption = None,
+    infer: InferOption = False,
     model: ModelOption = None,
     threads: Annotated[int | None, typer.Option(min=1, help="Cores to use. Default: all.")] = None,
     ray: Annotated[
@@ -62,6 +64,7 @@ def extract(
         only=only or None,
         exclude=exclude,
         min_score=min_score,
+        infer=infer,
     )
     if ray is None:
         _extract_here(inputs, new_extractor(threads=threads), about, output, output_format)

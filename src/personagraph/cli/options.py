@@ -20,6 +20,9 @@ MinScoreOption = Annotated[
         "--min-score", min=0, max=1, help="Ignore statements that score less. Default: the model's threshold."
     ),
 ]
+InferOption = Annotated[
+    bool, typer.Option("--infer", help="Also relations that show without being stated. Needs the people model.")
+]
 AboutOption = Annotated[str | None, typer.Option(metavar="PERSON", help="Only facts that involve this person.")]
 OnlyOption = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this relation or group. Repeats.")]
 ExcludeOption = Annotated[

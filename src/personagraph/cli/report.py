@@ -13,6 +13,7 @@ from personagraph.cli.memory import DEFAULT_DATABASE, DatabaseOption, open_exist
 from personagraph.cli.options import (
     AboutOption,
     ExcludeOption,
+    InferOption,
     MinScoreOption,
     ModelOption,
     OnlyOption,
@@ -44,13 +45,14 @@ def report(
     only: OnlyOption = None,
     exclude: ExcludeOption = None,
     min_score: MinScoreOption = None,
+    infer: InferOption = False,
     model: ModelOption = None,
 ) -> None:
     """Write one HTML page of the people, their relations and the evidence."""
     _check_output(output, inputs.files if inputs else [database])
     choose = partial(Extractor, only=only or None, exclude=exclude, min_score=min_score)
     if inputs and user is None:
-        extractor = choose(relations=definitions(relation, relations), model=model)
+        extractor = choose(relations=definitions(relation, relations), model=model, infer=infer)
         with turn_progress() as on_turn:
             results = list(results_about(extractor, about, inputs, on_turn))
         if not results:
@@ -62,6 +64,7 @@ def report(
             "--whole-chat": whole_chat,
             "--relation": relation,
             "--relations": relations,
+            "--infer": infer,
             "--model": model,
         }
         if option := next((name for name, is_given in for_files.items() if is_given), None):

@@ -23,23 +23,30 @@ def read_corpus(paths: Iterable[Path], data: Path | None = None) -> list[Labelle
     """The conversations in corpus files and folders. `data` holds the public text that `.labels` files refer to."""
     conversations = []
     for path in paths:
-        files = sorted(file for file in path.iterdir() if file.suffix in _SUFFIXES) if path.is_dir() else [path]
-        found = [conversation for file in files for conversation in _read_file(file, data)]
+        found = [conversation for file in corpus_files(path) for conversation in _read_file(file, data)]
         if not found:
             raise InputError(f"{path}: no labelled conversation found. Expected 'Speaker: text' lines.")
         conversations += found
     return conversations
 
 
-def _read_file(file: Path, data: Path | None) -> Iterator[LabelledConversation]:
+def corpus_files(path: Path) -> list[Path]:
+    return sorted(file for file in path.iterdir() if file.suffix in _SUFFIXES) if path.is_dir() else [path]
+
+
+def numbered_lines(file: Path) -> Iterator[tuple[int, str]]:
+    """The file's lines, stripped, and then a blank one."""
     try:
-        lines = file.read_text("utf-8-sig").split("\n")
+        return enumerate([*map(str.strip, file.read_text("utf-8-sig").split("\n")), ""], 1)
     except UnicodeDecodeError:
         raise InputError(f"{file}: a corpus file must be saved as UTF-8") from None
+
+
+def _read_file(file: Path, data: Path | None) -> Iterator[LabelledConversation]:
     conversation = None
     family: tuple[Relation, ...] = ()
-    for number, line in enumerate([*lines, ""], 1):
-        if line := line.strip():
+    for number, line in numbered_lines(file):
+        if line:
             inherited = () if line.startswith("@ ") else family
             conversation = conversation or LabelledConversation(
                 f"{file}:{number}", own=inherited, in_family=bool(inherited)

@@ -60,8 +60,11 @@ class LabelledConversation:
 
         A family goes whole, so that dev data has relations that training never saw.
         """
-        texts = [each.name for each in self.own] if self.in_family else [turn.text for turn in self.turns]
-        return zlib.crc32("\n".join(texts).encode()) % _DEV_SHARE == 0
+        return is_dev_text([each.name for each in self.own] if self.in_family else [turn.text for turn in self.turns])
+
+
+def is_dev_text(texts: Iterable[str]) -> bool:
+    return zlib.crc32("\n".join(texts).encode()) % _DEV_SHARE == 0
 
 
 def examples(conversations: Iterable[LabelledConversation]) -> Iterator[Example]:

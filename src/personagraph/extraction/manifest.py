@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -10,8 +10,6 @@ from personagraph.errors import ModelError
 from personagraph.extraction.decoding import Confidence
 from personagraph.relations import RELATIONS, Relation
 
-FORMAT_VERSION = 2
-MANIFEST_FILE = "model.json"
 NETWORK_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 RELATION_VECTORS_FILE = "relations.npy"
@@ -44,8 +42,36 @@ class _Versioned(BaseModel, frozen=True):
     format_version: int
 
 
-class Manifest(_Versioned, frozen=True):
-    format_version: int = FORMAT_VERSION
+class ManifestFile(_Versioned, frozen=True):
+    """The file that says what a model's folder holds."""
+
+    FILE: ClassVar[str]
+    VERSION: ClassVar[int]
+    MADE_BY: ClassVar[str]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        file = folder / cls.FILE
+        if not file.is_file():
+            raise ModelError(f"{folder} is not a model folder: it has no {cls.FILE}. `{cls.MADE_BY}` makes one.")
+        try:
+            if (version := _Versioned.model_validate_json(file.read_bytes()).format_version) != cls.VERSION:
+                remedy = "Upgrade personagraph." if version > cls.VERSION else "Train it again."
+                raise ModelError(f"{folder} has model format {version}; this release reads {cls.VERSION}. {remedy}")
+            return cls.model_validate_json(file.read_bytes())
+        except ValidationError as error:
+            raise ModelError(f"{file} is damaged: {error.errors()[0]['msg']}") from None
+
+    def save(self, folder: Path) -> None:
+        (folder / self.FILE).write_text(self.model_dump_json(indent=2) + "\n", "utf-8")
+
+
+class Manifest(ManifestFile, frozen=True):
+    FILE: ClassVar = "model.json"
+    VERSION: ClassVar = 2
+    MADE_BY: ClassVar = "personagraph train"
+
+    format_version: int = VERSION
     relations: tuple[str, ...]  # the rows of the relation vectors, after that of "no fact"
     calibration: Calibration = Calibration()
     own_calibration: Calibration = Calibration()  # for users' relations
@@ -55,21 +81,3 @@ class Manifest(_Versioned, frozen=True):
 
     def score(self, relation: str, confidence: Confidence) -> float:
         return (self.calibration if relation in RELATIONS else self.own_calibration).score(confidence)
-
-    @classmethod
-    def load(cls, folder: Path) -> "Manifest":
-        file = folder / MANIFEST_FILE
-        if not file.is_file():
-            raise ModelError(
-                f"{folder} is not a model folder: it has no {MANIFEST_FILE}. `personagraph train` makes one."
-            )
-        try:
-            if (version := _Versioned.model_validate_json(file.read_bytes()).format_version) != FORMAT_VERSION:
-                remedy = "Upgrade personagraph." if version > FORMAT_VERSION else "Train it again."
-                raise ModelError(f"{folder} has model format {version}; this release reads {FORMAT_VERSION}. {remedy}")
-            return cls.model_validate_json(file.read_bytes())
-        except ValidationError as error:
-            raise ModelError(f"{file} is damaged: {error.errors()[0]['msg']}") from None
-
-    def save(self, folder: Path) -> None:
-        (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", "utf-8")

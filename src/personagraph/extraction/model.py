@@ -2,19 +2,15 @@
 
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
-from threading import Lock
 from typing import Self
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from personagraph.conversation import Turn
-from personagraph.errors import ModelError
 from personagraph.extraction.context import Exchange, NumberedTurn
 from personagraph.extraction.decoding import Candidate, Probabilities, decode, decode_described, without_strays
 from personagraph.extraction.fitting import ReadExample, Vector, fitted, value_slots
@@ -25,8 +21,9 @@ from personagraph.extraction.manifest import (
     TOKENIZER_FILE,
     Manifest,
 )
+from personagraph.extraction.runtime import Network, loading
 from personagraph.extraction.statements import statement
-from personagraph.extraction.tags import OUTPUT_NAMES, Output, Tags
+from personagraph.extraction.tags import Output, Tags
 from personagraph.extraction.windows import Window, WindowMaker
 from personagraph.facts import Statement
 from personagraph.relations import MAX_OWN_RELATIONS, RELATIONS, Relation, marked_values
@@ -64,13 +61,12 @@ class FactModel:
         self.folder = Path(folder or BUNDLED_MODEL)
         self.manifest = Manifest.load(self.folder)
         self.taught = self.manifest.taught
-        with self._loading():
+        with loading(self.folder):
             self._windows = WindowMaker(Tokenizer.from_file(str(self.folder / TOKENIZER_FILE)))
             self._relation_vectors = np.load(self.folder / RELATION_VECTORS_FILE)
             vectors = np.load(self.folder / TAUGHT_VECTORS_FILE) if self.taught else ()
             self.taught_vectors: dict[Relation, Vector] = dict(zip(self.taught, vectors, strict=True))
-        self._sessions: dict[int, onnxruntime.InferenceSession] = {}
-        self._sessions_lock = Lock()
+        self._network = Network(self.folder / NETWORK_FILE)
         self._cached_vector = lru_cache(2 * MAX_OWN_RELATIONS)(self._vector)
         self._own = _OwnRelations(self.taught, self._cached_vector)
 
@@ -141,27 +137,5 @@ class FactModel:
             "first_tokens": window.first_tokens,
             "relation_vectors": self._relation_vectors,
         }
-        *tags, features, vectors = self._session(threads).run(OUTPUT_NAMES, inputs)
+        *tags, features, vectors = self._network.run(inputs, threads)
         return Output(Tags(*tags), features, vectors)
-
-    def _session(self, threads: int) -> onnxruntime.InferenceSession:
-        with self._sessions_lock, self._loading():
-            if threads not in self._sessions:
-                onnxruntime.disable_telemetry_events()
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = threads
-                options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between turns
-                self._sessions[threads] = onnxruntime.InferenceSession(
-                    self.folder / NETWORK_FILE,
-                    options,
-                    ["CPUExecutionProvider"],
-                    disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is far slower than the two that it fuses
-                )
-            return self._sessions[threads]
-
-    @contextmanager
-    def _loading(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # tokenizers and onnxruntime raise nothing narrower
-            raise ModelError(f"{self.folder} is damaged or incomplete: {error}") from None

@@ -30,7 +30,9 @@ def statement(candidate: Candidate, relation: Relation, score: float, conversati
         object=value,
         status=candidate.status,
         score=score,
-        evidence=tuple(_quote(conversation_id, *place) for place in _evidence(candidate)),
+        evidence=tuple(
+            Evidence.of(conversation_id, each.number, each.turn, *span) for each, span in _evidence(candidate)
+        ),
     )
 
 
@@ -75,16 +77,3 @@ def _last_question(context: list[Passage], answer: Passage) -> list[tuple[Passag
         if _ASKS.search(passage.turn.text[start:end])
     ]
     return questions[-1:]
-
-
-def _quote(conversation_id: str, passage: Passage, span: Span) -> Evidence:
-    turn, (start, end) = passage.turn, span
-    return Evidence(
-        conversation=conversation_id,
-        turn=passage.number,
-        speaker=turn.speaker,
-        start=start,
-        end=end,
-        text=turn.text[start:end],
-        time=turn.time,
-    )

@@ -39,6 +39,8 @@ class Memory:
 
     def __init__(self, database: str | PathLike[str] = "people.db", *, extractor: Extractor | None = None) -> None:
         extractor = extractor or Extractor()
+        if extractor.infers:
+            raise OptionError("a Memory stores only what is stated. Give it an extractor without infer=True.")
         self._database = Database(database)
         try:
             if extractor.relations.own:

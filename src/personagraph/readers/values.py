@@ -46,6 +46,15 @@ def as_conversation(value: ConversationLike) -> Conversation:
     return conversations[0]
 
 
+def as_conversations(value: ConversationLike | Iterable[ConversationLike]) -> list[Conversation]:
+    """One conversation, or several."""
+    if isinstance(value, str | Conversation | Mapping) or not isinstance(value, Iterable):
+        return [as_conversation(value)]
+    items: list[Any] = list(value)
+    are_messages = not items or any(not isinstance(each, Conversation) and messages.is_message(each) for each in items)
+    return [as_conversation(items)] if are_messages else [as_conversation(each) for each in items]
+
+
 def _chats(value: object) -> Iterable[Chat]:
     if isinstance(value, str):
         return transcript.chats(from_text(value, {}))

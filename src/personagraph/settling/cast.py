@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from personagraph.facts import Statement
@@ -87,7 +87,8 @@ class Cast:
                 self._crowded.add(role)
 
     def _resolve(self) -> dict[str, str]:
-        names = self._resolve_names()
+        named = [each for each in self._mentions if each in self._speakers or not _DESCRIPTION.fullmatch(each)]
+        names = bearers_of(named, self._speakers, self._own_names)
         shown: dict[tuple[str, ...], str] = {}
         holders: dict[_Role, set[str]] = defaultdict(set)
         for role, name in self._holders:
@@ -106,26 +107,24 @@ class Cast:
 
         return {mention: person(mention) for mention in self._mentions}
 
-    def _resolve_names(self) -> dict[str, str]:
-        """A name means the speaker who goes by it, or else the only fuller name that begins with it."""
-        names = [
-            mention for mention in self._mentions if mention in self._speakers or not _DESCRIPTION.fullmatch(mention)
-        ]
-        bearers: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
-        spellings = [(name, name) for name in names if name in self._speakers] + list(self._own_names)
-        spellings += sorted(
-            ((name, name) for name in names if name not in self._speakers), key=lambda pair: -len(pair[0])
-        )
-        for bearer, name in spellings:
-            words = tuple(plain_words(name)) or (name,)
-            if bearer in self._speakers or words not in bearers:
-                for length in range(1 if _NAME.fullmatch(name) else len(words), len(words) + 1):
-                    bearers[words[:length]][bearer] = None
-        people = {speaker: speaker for speaker in self._speakers}
-        for name in names:
-            candidates = bearers[tuple(plain_words(name)) or (name,)]
-            people.setdefault(name, next(iter(candidates)) if len(candidates) == 1 else name)
-        return people
+
+def bearers_of(
+    names: Collection[str], speakers: Collection[str], own_names: Iterable[tuple[str, str]] = ()
+) -> dict[str, str]:
+    """A name means the speaker who goes by it, or else the only fuller name that begins with it."""
+    bearers: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
+    spellings = [(name, name) for name in names if name in speakers] + list(own_names)
+    spellings += sorted(((name, name) for name in names if name not in speakers), key=lambda pair: -len(pair[0]))
+    for bearer, name in spellings:
+        words = tuple(plain_words(name)) or (name,)
+        if bearer in speakers or words not in bearers:
+            for length in range(1 if _NAME.fullmatch(name) else len(words), len(words) + 1):
+                bearers[words[:length]][bearer] = None
+    people = {speaker: speaker for speaker in speakers}
+    for name in names:
+        candidates = bearers[tuple(plain_words(name)) or (name,)]
+        people.setdefault(name, next(iter(candidates)) if len(candidates) == 1 else name)
+    return people
 
 
 def may_be_several(person: str) -> bool:

@@ -27,9 +27,8 @@ class Entry:
         self.evidence |= dict.fromkeys(statement.evidence)
 
     def fact(self) -> Fact:
-        identity = (self.subject, self.relation.name, *value_key(self.relation, self.object))
         return Fact(
-            id=hashlib.blake2b("\0".join(identity).encode(), digest_size=6).hexdigest(),
+            id=fact_id(self.subject, self.relation, self.object),
             subject=self.subject,
             relation=self.relation.name,
             object=self.object,
@@ -39,6 +38,11 @@ class Entry:
             until=self.until,
             evidence=tuple(self.evidence),
         )
+
+
+def fact_id(subject: str, relation: Relation, value: str) -> str:
+    identity = (subject, relation.name, *value_key(relation, value))
+    return hashlib.blake2b("\0".join(identity).encode(), digest_size=6).hexdigest()
 
 
 class Shelf:

@@ -1,43 +1,15 @@
 """A trained network to the files of a model folder."""
 
-import copy
-import logging
-import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
 from personagraph.extraction.manifest import NETWORK_FILE, RELATION_VECTORS_FILE
 from personagraph.extraction.tags import OUTPUT_NAMES
 from personagraph.training.network import FactNetwork, Rows, probabilities
-
-
-class _FusedAttention(nn.Module):
-    """A BERT layer's self-attention as ONNX Runtime's one operator for it."""
-
-    def __init__(self, attention: Any) -> None:
-        super().__init__()
-        projections = attention.query, attention.key, attention.value
-        self.weight = nn.Parameter(torch.cat([each.weight for each in projections]).T.contiguous())
-        self.bias = nn.Parameter(torch.cat([each.bias for each in projections]))
-        self.heads = attention.num_attention_heads
-
-    def forward(self, states: Tensor, *_: Any, **__: Any) -> tuple[Tensor, None]:
-        inputs = states, self.weight, self.bias
-        attended = torch.onnx.ops.symbolic(
-            "com.microsoft::Attention",
-            inputs,
-            {"num_heads": self.heads},
-            dtype=states.dtype,
-            shape=states.shape,
-            version=1,
-        )
-        return attended, None
+from personagraph.training.onnx_files import with_fused_attention, write_onnx
 
 
 class _WindowTagger(nn.Module):
@@ -45,9 +17,7 @@ class _WindowTagger(nn.Module):
 
     def __init__(self, network: FactNetwork) -> None:
         super().__init__()
-        self.network = copy.deepcopy(network)
-        for layer in self.network.encoder.encoder.layer:
-            layer.attention.self = _FusedAttention(layer.attention.self)
+        self.network = with_fused_attention(network)
 
     def forward(self, tokens: Tensor, marks: Tensor, first_tokens: Tensor, relation_vectors: Tensor) -> list[Tensor]:
         row = tokens, marks, torch.arange(tokens.shape[0]), torch.ones_like(tokens), first_tokens
@@ -60,32 +30,10 @@ def export(network: FactNetwork, folder: Path) -> None:
     """Write the network, in float, and its relation vectors."""
     vectors = network.relation_vectors()
     np.save(folder / RELATION_VECTORS_FILE, vectors.numpy())
-    sample = torch.arange(9), torch.zeros(9, 2, dtype=torch.int64), torch.arange(1, 6), vectors
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            _WindowTagger(network).eval(),
-            sample,
-            folder / NETWORK_FILE,
-            input_names=["tokens", "marks", "first_tokens", "relation_vectors"],
-            output_names=OUTPUT_NAMES,
-            dynamic_shapes=({0: "tokens"}, {0: "tokens"}, {0: "slots"}, {0: "relations"}),
-            external_data=False,
-            verbose=False,
-        )
-
-
-def quantise(folder: Path) -> None:
-    """Replace the folder's float network with an int8 one."""
-    model = onnx.load(folder / NETWORK_FILE)
-    del model.graph.value_info[:]  # the quantiser transposes some weights, and then trips over their old shapes
-    for node in model.graph.node:
-        del node.metadata_props[:]  # stack traces, with the paths of the machine that trained it
-    logging.getLogger().setLevel(logging.ERROR)  # it warns, on the root logger, of steps that do not apply here
-    quantize_dynamic(
-        model,
-        folder / NETWORK_FILE,
-        per_channel=True,
-        reduce_range=True,  # without VNNI, sums of full-range products saturate
-        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
-    )
+    inputs = {
+        "tokens": (torch.arange(9), {0: "tokens"}),
+        "marks": (torch.zeros(9, 2, dtype=torch.int64), {0: "tokens"}),
+        "first_tokens": (torch.arange(1, 6), {0: "slots"}),
+        "relation_vectors": (vectors, {0: "relations"}),
+    }
+    write_onnx(_WindowTagger(network), folder / NETWORK_FILE, inputs, OUTPUT_NAMES)

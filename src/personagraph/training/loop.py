@@ -27,7 +27,6 @@ Item = TypeVar("Item", bound=_Sized)
 OnStep = Callable[[int, int, float], None]  # hears the steps done, their total and the loss
 
 _WARM_UP_SHARE = 0.06
-_NEW_WEIGHTS_RATE = 6.25  # times that of pretrained ones
 SECONDS_BETWEEN_CHECKPOINTS = 180
 
 
@@ -100,7 +99,7 @@ def _optimizer(network: nn.Module, settings: Settings) -> torch.optim.Optimizer:
     pretrained = [trained.pop(name) for name in list(trained) if name.startswith("encoder.")]
     groups = [
         {"params": pretrained, "lr": settings.learning_rate},
-        {"params": list(trained.values()), "lr": _NEW_WEIGHTS_RATE * settings.learning_rate},
+        {"params": list(trained.values()), "lr": settings.new_weights_rate * settings.learning_rate},
     ]
     return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
 

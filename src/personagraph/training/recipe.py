@@ -10,13 +10,14 @@ from typing import Any
 from personagraph.corpus.evaluation import Reading, judge, read_examples, tally_by_part
 from personagraph.corpus.labelled import Example, LabelledConversation, examples
 from personagraph.errors import InputError
-from personagraph.extraction.manifest import TOKENIZER_FILE, Manifest
+from personagraph.extraction.manifest import NETWORK_FILE, TOKENIZER_FILE, Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.relations import RELATIONS
 from personagraph.training.calibration import best_threshold, calibrate, dev_examples
-from personagraph.training.export import export, quantise
+from personagraph.training.export import export
 from personagraph.training.loop import OnStep
 from personagraph.training.network import FactNetwork
+from personagraph.training.onnx_files import quantise
 from personagraph.training.settings import Settings
 from personagraph.training.trainee import Trainee
 from personagraph.training.units import groups, sampled, units
@@ -63,7 +64,7 @@ def _finish(network: FactNetwork, folder: Path, dev: list[Example], record: dict
     Manifest(relations=tuple(RELATIONS)).save(folder)
     export(network, folder)
     in_float = list(read_examples(FactModel(folder), dev))
-    quantise(folder)
+    quantise(folder / NETWORK_FILE)
     in_int8 = list(read_examples(FactModel(folder), dev))
     built_in = [reading for reading in in_int8 if not reading.example.own]
     own = [reading for reading in in_int8 if reading.example.own]

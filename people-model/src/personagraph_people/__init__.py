@@ -1,0 +1,1 @@
+"""The files of personagraph's people model. They are for non-commercial research only."""

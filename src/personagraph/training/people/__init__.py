@@ -1,0 +1,1 @@
+"""Training the people model, and the parts that the published methods share with it."""
