@@ -61,7 +61,7 @@ model: .venv-dev/ready
 
 .venv-dev/ready: pyproject.toml .venv-uv/ready
 	$(UV) venv --allow-existing --python $(PYTHON) .venv-dev
-	$(UV_INSTALL) --python .venv-dev --editable '.[dev]'
+	$(UV_INSTALL) --python .venv-dev --editable '.[dev]' --editable people-model
 	@touch $@
 
 .venv-uv/ready:

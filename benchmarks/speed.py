@@ -9,12 +9,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import typer
 from figures import save
+from timing import median_ms, seconds
 
 from personagraph import Conversation, Extractor, Turn
 from personagraph.cli.datasets import DataOption
@@ -25,16 +24,6 @@ BASELINE_BATCH = 32
 BASELINE_BULK_TURNS = 10 * BASELINE_BATCH
 BASELINE_SINGLE_TURNS = 30
 TRIPLET_TOKENS = 16
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def median_ms(calls: Iterable[Callable[[], object]]) -> float:
-    return round(1000 * statistics.median(map(seconds, calls)), 2)
 
 
 def time_baseline(turns: list[Turn]) -> dict[str, float]:

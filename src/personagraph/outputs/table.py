@@ -49,8 +49,8 @@ def _table(facts: list[Fact], relations: RelationTable) -> Table:
 
 
 def _in_words(fact: Fact, relation: Relation) -> Text:
-    value = relation.shown(fact.object)
-    return Text.assemble(f"{relation.phrase} ", _text(value, "bold cyan"), (" (past)" if fact.past else "", "yellow"))
+    value, marks = relation.shown(fact.object), " (past)" * fact.past + " (inferred)" * fact.inferred
+    return Text.assemble(f"{relation.phrase} ", _text(value, "bold cyan"), (marks, "yellow"))
 
 
 def _quotes(fact: Fact) -> Text:

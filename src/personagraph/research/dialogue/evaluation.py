@@ -32,7 +32,11 @@ Figures = dict[str, Any]
 def scorer_of(model: PeopleModel) -> Scorer:
     def score(dialogue: Dialogue) -> Logits:
         pairs = [(pair.subject, pair.object) for pair in dialogue.pairs]
-        return np.array([each.labels for each in model.judge(model.encode(dialogue.lines), pairs)])
+        one_way = list({frozenset(pair): pair for pair in pairs}.values())
+        logits = {}
+        for pair, judgement in zip(one_way, model.judge(model.encode(dialogue.lines), one_way), strict=True):
+            logits[pair[::-1]], logits[pair] = judgement.labels_back, judgement.labels
+        return np.array([logits[pair] for pair in pairs])
 
     return score
 
