@@ -15,16 +15,17 @@ import typer
 from figures import save
 from timing import median_ms, seconds
 
-from personagraph import Conversation, Extractor
+from personagraph import Conversation, Extractor, Turn
 from personagraph.cli.datasets import DataOption
 from personagraph.cli.evaluate_people import on_public_set, on_sketches
 from personagraph.corpus.dialogues import Dialogue, Pair
-from personagraph.corpus.msc import msc_turns
 from personagraph.extraction.parallel import ordered_map, usable_cores
 from personagraph.people.model import people_model
 from personagraph.people.scenes import Person
+from personagraph.research.datasets import locate
 from personagraph.research.dialogue.dialogre import read_dialogre
 from personagraph.research.dialogue.evaluation import scorer_of
+from personagraph.research.personaext.dialogues import read_dialogues
 from personagraph.training.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -36,8 +37,9 @@ app = typer.Typer()
 
 
 def strangers(data: Path | None) -> list[Conversation]:
-    """Crowd workers who have just met. Part 1 of Multi-Session Chat is in no training set."""
-    return [Conversation(id=str(n), turns=msc_turns(data, 1, n)) for n in range(1, STRANGERS + 1)]
+    """Crowd workers who have just met, from PersonaChat's test set."""
+    dialogues = read_dialogues(locate("convai2", data) / "test_both_original_dialogueNLI.txt")[:STRANGERS]
+    return [Conversation(turns=[Turn(speaker=s, text=text) for s, text, _ in each.utterances]) for each in dialogues]
 
 
 @app.command()
@@ -46,7 +48,6 @@ def accuracy(
     teacher: Annotated[Path | None, typer.Option(help="Score this folder on DialogRE, and nothing else.")] = None,
 ) -> None:
     folder = ROOT / "build" / "predictions"
-    folder.mkdir(parents=True, exist_ok=True)
     if teacher:
         figures = on_public_set("dialogre", teacher, data, "test", False, folder / "teacher.jsonl")
         save("people-teacher", {"dialogre": figures, "training": people_model(teacher).manifest.training})
@@ -62,7 +63,8 @@ def accuracy(
             kind: each.percentages() | {"facts": each.right + each.wrong} for kind, each in tallies.items()
         }
     results = Extractor(infer=True).extract_many(strangers(data))
-    related = sum(any(f.inferred and {f.subject, f.object} == {"A", "B"} for f in facts) for _, facts in results)
+    pairs = (({turn.speaker for turn in each.turns}, facts) for each, facts in results)
+    related = sum(any(f.inferred and {f.subject, f.object} == pair for f in facts) for pair, facts in pairs)
     save("people", figures | {"strangers": {"pairs": STRANGERS, "taken_for_related": related}})
 
 

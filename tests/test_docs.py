@@ -6,7 +6,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 EXAMPLES = {
     f"{page}-{number}": code
-    for page in ("README.md", "docs/extracting.md", "docs/report.md")
+    for page in ("README.md", "docs/extracting.md", "docs/inferring.md", "docs/report.md")
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL), 1)
 }
 

@@ -257,3 +257,8 @@ print(personagraph.extract("Ana: I'm a nurse.")[0].object, "torch" in sys.module
 def test_an_answer_is_not_given_to_someone_brought_up_after_it():
     assert [fact.relation for fact in extract(CHAT) if fact.subject == "Priya"] == ["allergy_to"]
     assert "Ana's sister | diet | vegan" in lines(extract("Tom: Are you vegan?\nAna: No. My sister is."))
+
+
+def test_a_subject_is_never_cut_inside_a_possessive():
+    facts = extract("Ana: Priya signed off my leave.\nAna: Priya's husband is a dentist.")
+    assert "Priya's husband | has_profession | dentist" in lines(facts)

@@ -53,9 +53,20 @@ class Profile:
         believed = [each for each in statements if each.score >= self._selection.min_score]
         changes = self._ledger.add(believed)
         if self._belief:
-            self._belief.add(believed, readings)
-            changes = self._with_inferred(changes, self._belief.facts())
+            # A faint sign that a relation is over is reason enough not to infer it.
+            endings = (each for each in statements if each.status != "present" and each.score >= FAINT_SCORE)
+            self._belief.add([*believed, *endings], readings)
+            changes = self._with_inferred(changes, list(self._as_chosen(self._belief.facts())))
         return Changes(**{kind: self._shown(facts) for kind, facts in changes})
+
+    def _as_chosen(self, inferred: list[Fact]) -> Iterator[Fact]:
+        """An inferred relation has no direction of its own, so `only` and `exclude` apply to both."""
+        shown, excluded = self._selection.shown, self._selection.excluded
+        for fact in inferred:
+            inverse = self._selection.relations[fact.relation].inverse
+            if excluded.isdisjoint((fact.relation, inverse)):
+                turned = {"subject": fact.object, "relation": inverse, "object": fact.subject}
+                yield fact.model_copy(update=turned) if inverse in shown and fact.relation not in shown else fact
 
     def _with_inferred(self, stated: Changes, inferred: list[Fact]) -> Changes:
         """An inferred fact that comes to be stated keeps its id, so it is added again and not removed."""
@@ -71,7 +82,9 @@ class Profile:
         return tuple(self._masked(fact) for fact in chosen if not self._hidden.has_twin(fact))
 
     def _masked(self, fact: Fact) -> Fact:
-        evidence = tuple(map(self._hidden.masked, fact.evidence))
+        # Inferred evidence can be any turn, such as another person's echo of what is hidden.
+        echoes = {each.object for each in self._hidden if each.score >= FAINT_SCORE} if fact.inferred else ()
+        evidence = tuple(self._hidden.masked(quote, echoes) for quote in fact.evidence)
         return fact.model_copy(update={"evidence": evidence})
 
 

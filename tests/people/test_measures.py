@@ -46,7 +46,7 @@ def test_the_best_relation_stands_in_only_where_none_is_sure():
     doubtful = logits({"per:boss": 0.305, "per:friends": 0.2})
     assert (predicted(doubtful, 0.3), predicted(doubtful, 0.31)) == ({"per:boss"}, set())
     queries = [Query("a", "b", {"per:boss": ""}, True), Query("a", "c", {}, True)]
-    assert best_fallback(queries, [doubtful, logits({"per:pet": 0.125})]) == 0.13
+    assert best_fallback(queries, [doubtful, logits({"per:pet": 0.125})])[0] == 0.13
 
 
 def test_a_pair_gets_the_class_with_the_best_mean_reciprocal_rank():

@@ -14,6 +14,7 @@ _TELLS_APART = r"other|older|younger|oldest|youngest|elder|eldest|middle|big|lit
 # The model sometimes points at "son" alone where the text has "my other son".
 _LEAD_IN = re.compile(rf"\b(?:(?:{_OWNER}) |\w+['’]s )*(?:(?:{_TELLS_APART}) |(?:ex|step|half|great)[- ])*\Z", re.I)
 _LEAD_IN_CHARS = 60
+_CUT_WORD = re.compile(r"\w+['’]?\Z")  # it may also point at the "s husband" of "Priya's husband"
 _OWNED = re.compile(rf"(?:one of )?(?P<owner>{_OWNER}) (?P<who>.+)", re.I)
 _DESCRIBED = re.compile(r"(?:an?|the|this|that) (?P<who>.+?)(?: of (?:mine|ours))?", re.I)
 _SPANS_CLAUSES = re.compile(r"[,;:!?]")
@@ -35,11 +36,14 @@ def person_at(window: Window, slots: range) -> str | None:
     if word is None:
         return passage.turn.speaker if passage.turn.role == "person" else None
     phrase = " ".join(window.text(slots).split())
+    before = passage.turn.text[max(word.start - _LEAD_IN_CHARS, 0) : word.start]
+    if cut := _CUT_WORD.search(before):
+        before, phrase = before[: cut.start()], cut[0] + phrase
     for each in window.passages:
         if each.turn.speaker.casefold() == phrase.casefold():
             return each.turn.speaker if each.turn.role == "person" else None
     if is_kin(phrase) and not _OWNED.match(phrase):
-        lead_in = _LEAD_IN.search(passage.turn.text, max(word.start - _LEAD_IN_CHARS, 0), word.start)
+        lead_in = _LEAD_IN.search(before)
         phrase = (lead_in[0] if lead_in else "") + phrase
     return _with_owner(phrase.replace("’", "'").removesuffix("'s"), passage, window)
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
-from math import log
+from math import prod
 from typing import TYPE_CHECKING
 
 from personagraph.facts import Fact, Statement
-from personagraph.people.stated import Stated
+from personagraph.people.stated import COUPLES, Stated
 from personagraph.relations import RELATIONS
-from personagraph.settling.cast import bearers_of
+from personagraph.settling.cast import bearers_of, named
 from personagraph.settling.entries import fact_id
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Claim = tuple[str, str, str]  # subject, relation and object
 
 _CLUES_KEPT = 3
-_EXCERPTS_FOR_EACH_CLUE = 4  # one clue suffices in under 4 excerpts, two in under 16, and then three
+_SUREST = 0.999
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,12 @@ class _Support:
     since: datetime | None = None
 
     def __add__(self, other: "_Support") -> "_Support":
-        best = sorted(self.best + other.best, key=lambda clue: -clue.score)[:_CLUES_KEPT]
+        """Excerpts overlap, and a turn that two of them point to is one clue."""
+        by_turn: dict[int, Clue] = {}
+        for clue in sorted(self.best + other.best, key=lambda clue: -clue.score):
+            by_turn.setdefault(clue.evidence.turn, clue)
         since = min(filter(None, (self.since, other.since)), default=None)
-        return _Support(tuple(best), self.weight + other.weight, since)
+        return _Support(tuple(by_turn.values())[:_CLUES_KEPT], self.weight + other.weight, since)
 
 
 class Belief:
@@ -61,14 +64,19 @@ class Belief:
     def facts(self) -> list[Fact]:
         claims = [*self._supports.items(), *chain.from_iterable(map(_supports, self._open))]
         people = self._people(name for claim, _ in claims for name in claim[::2])
+
+        def pair_of(names: Iterable[str]) -> frozenset[str]:
+            return frozenset(map(people.__getitem__, names))
+
+        likely = {pair_of(claim[::2]) for claim, support in claims if support.best[0].score >= self._min_score}
+        claims = [each for each in claims if pair_of(each[0][::2]) in likely]
         still_open = {frozenset(pair) for reading in self._open for pair in reading.pairs}
-        rivals: dict[frozenset[str], dict[Claim, _Support]] = defaultdict(dict)
         excerpts: Counter[frozenset[str]] = Counter()
-        for named in {frozenset(claim[::2]) for claim, _ in claims}:
-            excerpts[frozenset(map(people.__getitem__, named))] += self._together[named] + (named in still_open)
+        for names in {frozenset(claim[::2]) for claim, _ in claims}:
+            excerpts[pair_of(names)] += self._together[names] + (names in still_open)
+        rivals: dict[frozenset[str], dict[Claim, _Support]] = defaultdict(dict)
         for (subject, relation, object_), support in claims:
-            claim = people[subject], relation, people[object_]
-            own = rivals[frozenset(claim[::2])]
+            claim, own = (people[subject], relation, people[object_]), rivals[pair_of((subject, object_))]
             claim = next((each for each in own if each == _inverse(claim)), claim)
             own[claim] = own.get(claim, _Support()) + support
         facts = (_likeliest(own, excerpts[pair]) for pair, own in rivals.items() if len(pair) == 2)
@@ -77,15 +85,23 @@ class Belief:
     def _people(self, names: Iterable[str]) -> dict[str, str]:
         """Who each name stands for, in the spelling of the stated facts."""
         owners = {alias: owner for reading in self._open for alias, owner in reading.owners.items()} | self._owners
-        stated = self._stated.people
-        known = dict.fromkeys((*self._speakers, *stated, *names, *owners, *owners.values()))
-        bearers = bearers_of(known, self._speakers, self._stated.own_names)
-        people = {
-            name: bearer if bearer in self._speakers else bearers[owners.get(name, name)]
-            for name, bearer in bearers.items()
-        }
-        spellings = {people[name]: name for name in sorted(stated, key=len) if people[name] not in self._speakers}
-        return {name: spellings.get(person, person) for name, person in people.items()}
+        speakers, stated = self._speakers, self._stated.people
+        known = {name: name for name in (*speakers, *stated, *names, *owners, *owners.values())}
+        bearers = known | bearers_of(named(known, speakers), speakers, self._stated.own_names)
+        joins: dict[str, str] = {}
+
+        def person(name: str) -> str:
+            key = bearers[name]
+            while key in joins:
+                key = joins[key]
+            return key
+
+        for alias, owner in owners.items():
+            kept, lost = sorted((person(owner), person(alias)), key=lambda each: each not in speakers)
+            if lost != kept and lost not in speakers:
+                joins[lost] = kept
+        spellings = {person(name): name for name in sorted(stated, key=len) if person(name) not in speakers}
+        return {name: spellings.get(person(name), person(name)) for name in known}
 
 
 def _supports(reading: "Reading") -> Iterator[tuple[Claim, _Support]]:
@@ -97,10 +113,11 @@ def _inverse(claim: Claim) -> tuple[str, str | None, str]:
 
 
 def _likeliest(rivals: Mapping[Claim, _Support], excerpts: int) -> Fact:
-    """A long conversation gives the model many chances to err, so there a relation has to show more than once."""
+    """Each excerpt is a chance to err, so their number divides the odds. Further clues win that back, but no more."""
     (subject, relation, object_), support = max(rivals.items(), key=lambda rival: rival[1].weight)
-    needed = min(1 + int(log(excerpts, _EXCERPTS_FOR_EACH_CLUE)), _CLUES_KEPT)
-    clues = support.best[:needed]
+    clues = [support.best[0], *(each for each in support.best[1:] if each.score > 0.5)]
+    scores = [min(clue.score, _SUREST) for clue in clues]
+    odds = prod(score / (1 - score) for score in scores) / excerpts
     share = support.weight / sum(each.weight for each in rivals.values())
     return Fact(
         id=fact_id(subject, RELATIONS[relation], object_),
@@ -108,22 +125,21 @@ def _likeliest(rivals: Mapping[Claim, _Support], excerpts: int) -> Fact:
         relation=relation,
         object=object_,
         past=False,
-        score=min(round(share * sum(clue.score for clue in clues) / needed, 3), 0.999),
+        score=round(share * min(odds / (1 + odds), scores[0]), 3),
         inferred=True,
         since=support.since,
         until=None,
-        evidence=tuple(sorted({clue.evidence for clue in clues}, key=lambda quote: (quote.turn, quote.start))),
+        evidence=tuple(sorted((clue.evidence for clue in clues), key=lambda quote: quote.turn)),
     )
 
 
 def _consistent(facts: list[Fact]) -> list[Fact]:
-    """Where one person would have two spouses, the likelier stands."""
-    taken: set[tuple[str, str]] = set()
+    """Where one person would be in two couples, the likelier stands."""
+    taken: set[str] = set()
     beaten = set()
-    for fact in sorted(facts, key=lambda fact: -fact.score):
-        places = {(fact.subject, fact.relation), (fact.object, fact.relation)}
-        if RELATIONS[fact.relation].single and not taken.isdisjoint(places):
-            beaten.add(fact.id)
+    for fact in sorted((each for each in facts if each.relation in COUPLES), key=lambda fact: -fact.score):
+        if taken.isdisjoint((fact.subject, fact.object)):
+            taken |= {fact.subject, fact.object}
         else:
-            taken |= places
+            beaten.add(fact.id)
     return [fact for fact in facts if fact.id not in beaten]

@@ -1,7 +1,6 @@
 """What one excerpt shows of its people."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +10,13 @@ from personagraph.facts import Evidence
 from personagraph.people.excerpts import Excerpt
 from personagraph.people.labels import EVERYDAY, PLACES, SAME_PERSON
 from personagraph.people.model import Encoded, Judgement, PeopleModel
-from personagraph.people.names import joined, people_in
+from personagraph.people.names import Company, company_in
 from personagraph.people.scenes import Line, Person, Scene
 
 _RELATIONS = [label for label in EVERYDAY if label != SAME_PERSON]
 _OUTPUTS = [PLACES[relation] for relation in _RELATIONS]
 _LEAST_SCORE = 0.1
 _SAME_PERSON_LOGIT = 1.0
-_MOST_PEOPLE_APART = 15  # in a roster, all the pairs would take seconds
 
 
 class Clue(NamedTuple):
@@ -40,10 +38,10 @@ class Reading(NamedTuple):
 def read_excerpt(model: PeopleModel, conversation_id: str, excerpt: Excerpt, threads: int = 1) -> Reading:
     """Encodes once. Only where a nickname is joined to its owner are the pairs judged a second time."""
     encoded = model.encode(lines_of(excerpt), threads)
-    people = people_in(encoded)
-    judgements = _judged(model, encoded, people, threads)
-    if owners := _owners(people, judgements):
-        judgements = _judged(model, encoded, joined(people, owners), threads)
+    company = company_in(encoded)
+    judgements = _judged(model, encoded, company, threads)
+    if owners := _owners(company.people, judgements):
+        judgements = _judged(model, encoded, company.joined(owners), threads)
     clues = []
     for (one, other), judgement in judgements.items():
         logits = np.stack([judgement.labels, judgement.labels_back])[:, _OUTPUTS]
@@ -53,7 +51,7 @@ def read_excerpt(model: PeopleModel, conversation_id: str, excerpt: Excerpt, thr
             subject, object_ = (other, one) if is_back else (one, other)
             evidence = _evidence(conversation_id, excerpt, encoded.scene, judgement)
             clues.append(Clue(subject, _RELATIONS[relation], object_, score, evidence))
-    speakers = tuple(key for key, person in people.items() if person.speaker)
+    speakers = tuple(key for key, person in company.people.items() if person.speaker)
     return Reading(excerpt.number, speakers, owners, list(judgements), clues)
 
 
@@ -61,18 +59,10 @@ def lines_of(excerpt: Excerpt) -> list[Line]:
     return [Line((piece.turn.speaker,), piece.text) for piece in excerpt.pieces]
 
 
-def _judged(
-    model: PeopleModel, encoded: Encoded, people: Mapping[str, Person], threads: int
-) -> dict[tuple[str, str], Judgement]:
-    pairs = list(_pairs(people))
+def _judged(model: PeopleModel, encoded: Encoded, company: Company, threads: int) -> dict[tuple[str, str], Judgement]:
+    people, pairs = company.people, company.pairs()
     judgements = model.judge(encoded, [(people[one], people[other]) for one, other in pairs], threads)
     return dict(zip(pairs, judgements, strict=True))
-
-
-def _pairs(people: Iterable[str]) -> Iterator[tuple[str, str]]:
-    for (first, one), (second, other) in combinations(enumerate(people), 2):
-        if second - first <= _MOST_PEOPLE_APART:
-            yield one, other
 
 
 def _owners(people: Mapping[str, Person], judgements: Mapping[tuple[str, str], Judgement]) -> dict[str, str]:

@@ -2,47 +2,74 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
 
-import numpy as np
-
+from personagraph.extraction.sentences import Span, sentence_spans
 from personagraph.people.model import Encoded
 from personagraph.people.scenes import Person
+from personagraph.profile import goes_by
 from personagraph.settling.cast import bearers_of
 
-_NAME = re.compile(r"[^\W\d_]+(?:(?:\.? |[-.]|'(?![sSdD]\b|ll\b))[^\W\d_]+)*")
-_WORD = re.compile(r"\w+")
+_LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"  # an accent may be a character of its own
+_NAME = re.compile(rf"{_LETTERS}(?:(?:\.? |[-.]|'(?![sSdD]\b|ll\b)){_LETTERS})*")
+_WORD = re.compile(r"[\w\u0300-\u036f]+")
+_MOST_PEOPLE_BETWEEN = 7  # in a roster or a crowded channel, all the pairs would take seconds
 
 
-def people_in(encoded: Encoded) -> dict[str, Person]:
-    """Each person under their label or their fullest name, in order of appearance with the speakers first."""
-    speakers = dict.fromkeys(speaker for line in encoded.scene.lines for speaker in line.speakers)
-    names = dict.fromkeys(_names(encoded))
+class Company(NamedTuple):
+    people: dict[str, Person]  # under their label or their fullest name, with the speakers first
+    appearances: list[str]  # each time that one of them speaks or is named
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Those who appear near each other, which in a small company is everyone."""
+        recent: list[str] = []
+        near: set[frozenset[str]] = set()
+        for person in self.appearances:
+            others = [each for each in recent if each != person][-_MOST_PEOPLE_BETWEEN - 1 :]
+            near.update(frozenset((person, other)) for other in others)
+            recent = [*others, person]
+        return [pair for pair in combinations(self.people, 2) if frozenset(pair) in near]
+
+    def joined(self, owners: Mapping[str, str]) -> "Company":
+        """With the names of each that has an owner given to that owner."""
+        whole = {key: person for key, person in self.people.items() if key not in owners}
+        for alias, owner in owners.items():
+            whole[owner] = whole[owner]._replace(names=whole[owner].names + self.people[alias].names)
+        return Company(whole, [owners.get(each, each) for each in self.appearances])
+
+
+def company_in(encoded: Encoded) -> Company:
+    lines = encoded.scene.lines
+    speakers = dict.fromkeys(speaker for line in lines for speaker in line.speakers)
+    by_line = [
+        [name for name in _names(encoded, place) if _is_one_person(name, list(speakers))] for place in range(len(lines))
+    ]
+    names = dict.fromkeys(name for own in by_line for name in own)
     bearers = bearers_of([*speakers, *names], speakers)
     people: dict[str, list[str]] = defaultdict(list, {speaker: [] for speaker in speakers})
     for name in names:
         people[bearers[name]].append(name)
-    return {key: Person(key if key in speakers else None, tuple(own)) for key, own in people.items()}
+    return Company(
+        {key: Person(key if key in speakers else None, tuple(own)) for key, own in people.items()},
+        [bearers[each] for line, own in zip(lines, by_line, strict=True) for each in (*line.speakers, *own)],
+    )
 
 
-def joined(people: Mapping[str, Person], owners: Mapping[str, str]) -> dict[str, Person]:
-    """`people`, with the names of each that has an owner given to that owner."""
-    whole = {key: person for key, person in people.items() if key not in owners}
-    for alias, owner in owners.items():
-        whole[owner] = whole[owner]._replace(names=whole[owner].names + people[alias].names)
-    return whole
+def _is_one_person(name: str, speakers: Sequence[str]) -> bool:
+    """Between Ana Silva and Ana Costa, "Ana" is neither, and no third person."""
+    return name in speakers or sum(goes_by(speaker, name) for speaker in speakers) < 2
 
 
-def _names(encoded: Encoded) -> Iterator[str]:
+def _names(encoded: Encoded, line: int) -> Iterator[str]:
     """A word is part of a name if its first token is, so that no name is cut inside a word."""
-    scene = encoded.scene
-    tagged = np.flatnonzero((encoded.names > 0) & scene.is_text)
-    for line, tokens in groupby(tagged, scene.line_of.__getitem__):
-        text, starts = scene.lines[line].text, {scene.starts[token] for token in tokens}
-        runs: list[tuple[int, int]] = []
-        for word in _WORD.finditer(text):
-            if word.start() in starts:
-                goes_on = runs and _NAME.fullmatch(text, runs[-1][0], word.end()) and word.start() - runs[-1][1] <= 2
+    scene, text = encoded.scene, encoded.scene.lines[line].text
+    tagged = set(scene.starts[(encoded.names > 0) & scene.is_text & (scene.line_of == line)].tolist())
+    for sentence in sentence_spans(text, 0, len(text)) if tagged else ():
+        runs: list[Span] = []
+        for word in _WORD.finditer(text, *sentence):
+            if word.start() in tagged:
+                goes_on = runs and word.start() - runs[-1][1] <= 2 and _NAME.fullmatch(text, runs[-1][0], word.end())
                 runs.append((runs.pop()[0] if goes_on else word.start(), word.end()))
         yield from (text[start:end] for start, end in runs if end - start > 1 and _NAME.fullmatch(text, start, end))

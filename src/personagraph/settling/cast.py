@@ -87,8 +87,7 @@ class Cast:
                 self._crowded.add(role)
 
     def _resolve(self) -> dict[str, str]:
-        named = [each for each in self._mentions if each in self._speakers or not _DESCRIPTION.fullmatch(each)]
-        names = bearers_of(named, self._speakers, self._own_names)
+        names = bearers_of(named(self._mentions, self._speakers), self._speakers, self._own_names)
         shown: dict[tuple[str, ...], str] = {}
         holders: dict[_Role, set[str]] = defaultdict(set)
         for role, name in self._holders:
@@ -106,6 +105,11 @@ class Cast:
             return shown.setdefault((owner, *nouns), f"{owner}'s {description['who']}")
 
         return {mention: person(mention) for mention in self._mentions}
+
+
+def named(mentions: Iterable[str], speakers: Collection[str]) -> list[str]:
+    """Those that are no description, such as "Priya's mother"."""
+    return [each for each in mentions if each in speakers or not _DESCRIPTION.fullmatch(each)]
 
 
 def bearers_of(

@@ -24,7 +24,7 @@ def mentions(dialogue: Dialogue, extractor: Extractor) -> list[Mention]:
     turns = [Turn(speaker=", ".join(line.speakers) or "Someone", text=line.text) for line in dialogue.lines]
     found = []
     for turn, statements in enumerate(extractor.statements("dialogue", list(exchanges(turns)))):
-        for each in statements:
+        for each in (each for each in statements if each.status == "present"):
             sides = (each.subject, each.relation), (each.object, RELATIONS[each.relation].inverse)
             found += [(turn, person, name, each.score) for person, name in sides if name and name in ATTRIBUTES]
     return found

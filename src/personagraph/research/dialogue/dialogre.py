@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -37,6 +38,10 @@ class Episode:
 def read_dialogre(data: Path | None, split: Split) -> list[Episode]:
     rows = json.loads((locate("dialogre", data) / f"{split}.json").read_text("utf-8"))
     return [_episode(turns, annotations) for turns, annotations in rows]
+
+
+def queries_in(episodes: Iterable[Episode]) -> list[Query]:
+    return [query for episode in episodes for query in episode.queries]
 
 
 def _episode(turns: list[str], annotations: list[dict[str, Any]]) -> Episode:

@@ -16,7 +16,7 @@ Scorer = Callable[[Dialogue], Logits]  # for each of the dialogue's pairs, the l
 Prediction = frozenset[str]
 
 _SURE = 0.5
-_FALLBACKS = np.arange(51) / 100
+_FALLBACKS = [percent / 100 for percent in range(51)]
 
 
 def probabilities(logits: Logits) -> Logits:
@@ -38,8 +38,11 @@ def tally(queries: Sequence[Query], predictions: Sequence[Prediction], only: Set
     return sum(tallies, Tally())
 
 
-def best_fallback(queries: Sequence[Query], logits: Sequence[Logits]) -> float:
-    return float(max(_FALLBACKS, key=lambda each: tally(queries, [predicted(row, each) for row in logits]).f_score()))
+def best_fallback(queries: Sequence[Query], logits: Sequence[Logits]) -> tuple[float, float]:
+    """T2, and the F1 that it gives."""
+    tallies = {each: tally(queries, [predicted(row, each) for row in logits]) for each in _FALLBACKS}
+    best = max(tallies, key=lambda each: tallies[each].f_score())
+    return best, tallies[best].percentages()["f1"]
 
 
 def turn_by_turn(episode: Episode, score: Scorer) -> list[list[Logits | None]]:

@@ -122,12 +122,13 @@ def _guesses(logits: Tensor) -> Tensor:
 
 
 def compare(bench: Bench) -> Figures:
-    ranker = bench.ranker.network
-    supervised = bench.continued("supervised", partial(Drex, has_rewards=False), ranker)
+    """Each has two stages, so that the rewards are all that D-REX has over its ablation."""
+    ranker, unrewarded = bench.ranker.network, partial(Drex, has_rewards=False)
+    supervised = bench.continued("supervised", unrewarded, ranker).network
     trainees: dict[str, Trainee[Joint] | Trainee[Drex]] = {
-        "joint": bench.continued("joint", Joint, ranker),
-        "without_rewards": supervised,
-        "drex": bench.continued("drex", Drex, supervised.network),
+        "joint": bench.continued("joint", Joint, bench.continued("joint-first", Joint, ranker).network),
+        "without_rewards": bench.continued("without_rewards", unrewarded, supervised),
+        "drex": bench.continued("drex", Drex, supervised),
     }
     figures = {
         name: bench.scored(name, each.logits) | _trigger_figures(each, bench.test) for name, each in trainees.items()

@@ -15,7 +15,7 @@ from personagraph.people.labels import DDREL
 from personagraph.people.model import Logits, PeopleModel
 from personagraph.people.relationships import kinds
 from personagraph.research.dialogue.ddrel import Session, ddrel_figures
-from personagraph.research.dialogue.dialogre import Episode
+from personagraph.research.dialogue.dialogre import Episode, queries_in
 from personagraph.research.dialogue.dialogre_scoring import (
     Scorer,
     best_fallback,
@@ -47,11 +47,8 @@ def with_other_names(episodes: Iterable[Episode]) -> list[Episode]:
 
 
 def tuned_fallback(score: Scorer, dev: Sequence[Episode], threads: int = 1) -> tuple[float, float]:
-    """T2, and the F1 that it gives on `dev`."""
-    queries = [query for episode in dev for query in episode.queries]
     logits = [row for rows in ordered_map(score, (each.dialogue for each in dev), threads) for row in rows]
-    fallback = best_fallback(queries, logits)
-    return fallback, tally(queries, [predicted(row, fallback) for row in logits]).percentages()["f1"]
+    return best_fallback(queries_in(dev), logits)
 
 
 def read_episodes(
@@ -71,7 +68,7 @@ def on_dialogre(
     """F1 and, where every turn has its logits, F1c. The last turn's predictions are written to `file`."""
     places = [(number, query) for number, episode in enumerate(episodes) for query in episode.queries]
     by_turn = [[frozenset() if row is None else predicted(row, fallback) for row in rows] for rows in logits]
-    figures = tally([query for _, query in places], [each[-1] for each in by_turn]).percentages()
+    figures = tally(queries_in(episodes), [each[-1] for each in by_turn]).percentages()
     if all(len(each) == len(episodes[number].turns) for (number, _), each in zip(places, by_turn, strict=True)):
         figures["f1c"] = round(100 * conversational_f1(episodes, by_turn), 1)
     records = (
@@ -91,4 +88,5 @@ def on_ddrel(score: Scorer, sessions: Sequence[Session], file: Path | None, thre
 
 def _write(records: Iterable[object], file: Path | None) -> None:
     if file:
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("".join(f"{line}\n" for line in map(partial(json.dumps, ensure_ascii=False), records)), "utf-8")

@@ -40,7 +40,7 @@ class ParseGraph:
         self.relations = {edge: self.relations.get(edge, count - 1) for edge in edges}
         samples = []
         for _ in range(steps):
-            if attributes and self._chance.random() > _RELATION_MOVES:
+            if self._chance.random() > _RELATION_MOVES:
                 self._move_attribute(alpha, self._chance.randrange(people), self._chance.randrange(attributes))
             else:
                 self._move_relation(alpha, self._chance.choice(edges), self._chance.randrange(count))

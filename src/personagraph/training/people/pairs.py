@@ -65,9 +65,9 @@ class Classifier(nn.Module):
     inverses: Tensor
     mirrored_shares: Tensor
 
-    def __init__(self, size: int = CONTEXT_SIZE) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.hidden = nn.Sequential(nn.Dropout(_DROPOUT), nn.Linear(size, _HIDDEN_SIZE), nn.GELU())
+        self.hidden = nn.Sequential(nn.Dropout(_DROPOUT), nn.Linear(CONTEXT_SIZE, _HIDDEN_SIZE), nn.GELU())
         self.output = nn.Linear(_HIDDEN_SIZE, len(LABELS))
         nn.init.constant_(self.output.bias, RARE)
         self.register_buffer("inverses", torch.tensor([PLACES[INVERSES.get(label, label)] for label in LABELS]))
