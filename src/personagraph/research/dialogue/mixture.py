@@ -48,7 +48,7 @@ def people_sources(corpus: Path, data: Path | None, seed: int) -> list[Source]:
     return [
         Source([_with_everyday_targets(episode, chance) for episode in read_dialogre(data, "train")], has_cast=True),
         Source([session.dialogue for session in read_ddrel(data, "train")], 0.22, has_cast=True),
-        Source([_with_kinds(each) for each in showing if each.pairs], 0.4),
+        Source([_with_kinds(each) for each in showing if each.pairs], 0.6),
         Source([each for each in stating if each.pairs], 0.15),
         Source([_between_strangers(each) for each in labelled if each.human_written], 0.02),
     ]
