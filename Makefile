@@ -4,7 +4,7 @@ UV = .venv-uv/bin/uv --quiet
 # uv does not read pip's settings, and this one may name a small CPU build of torch.
 UV_INSTALL = $(UV) pip install $(addprefix --find-links ,$(PIP_FIND_LINKS))
 
-.PHONY: example lint test check-wheel check-lowest check-lowest-core check-lowest-extras model
+.PHONY: example lint test check-wheel check-lowest check-lowest-core check-lowest-extras model people-model
 
 example: .venv/ready
 	@.venv/bin/personagraph extract examples/chat.txt
@@ -53,6 +53,11 @@ model: .venv-dev/ready
 	.venv-dev/bin/personagraph train corpus/plain $(DATA_OPTION) -o src/personagraph/model \
 		--checkpoint build/final.pt --start-from build/second-stage.pt \
 		--rehearse corpus --rehearse corpus/own --rehearsal 4 --epochs 1 --learning-rate 0.00003
+
+# Rebuilds the people model, which is for non-commercial research only.
+people-model: .venv-dev/ready
+	.venv-dev/bin/personagraph datasets download dialogre ddrel msc $(DATA_OPTION)
+	.venv-dev/bin/personagraph reproduce people $(DATA_OPTION) -o people-model/src/personagraph_people
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
