@@ -12,7 +12,9 @@ from torch.distributions import Normal
 from transformers import BartConfig, BartModel, GPT2Config, GPT2Model, PreTrainedTokenizerFast
 from typer.testing import CliRunner
 
+from personagraph import Extractor as FactExtractor
 from personagraph.cli import app
+from personagraph.definitions import read_relations
 from personagraph.errors import InputError, OptionError
 from personagraph.research.fine_tuning import running, train
 from personagraph.research.paed import csc, probe
@@ -20,6 +22,7 @@ from personagraph.research.paed.decoding import Candidate, decode
 from personagraph.research.paed.extractor import Extractor
 from personagraph.research.paed.generator import Generator, valid_sample
 from personagraph.research.paed.meta_vae import Gaussian, MetaVae, kl_divergence
+from personagraph.research.paed.own_relations import completed
 from personagraph.research.paed.results import add_run
 from personagraph.research.paed.samplers import SAMPLERS, Pool, nearest_relations
 from personagraph.research.paed.samples import Sample
@@ -49,6 +52,7 @@ def pretrained(tmp_path_factory):
         "Relation : . Context Head Entity , Tail Relation like_music like_read",
         "Context",
         "Head",
+        " food drink keep ( )",
         *(f" {' '.join(x)}" for x in SAMPLES),
     ]
     tokenizer.train_from_iterator(
@@ -252,7 +256,7 @@ def test_the_command_runs_every_stage_and_keeps_them(pretrained, tmp_path):
     (data / "folds.json").write_text(json.dumps({"unseen_1_seed_0": {"dev": ["like_music"], "test": ["like_read"]}}))
     options = f"""reproduce paed --data {tmp_path} -o {tmp_path / "out"} --unseen 1 --fold 0 --samples 4 --dropout 0
         --generator {pretrained / "gpt2"} --generator-epochs 1 --generator-batch 4 --generator-rate 0.02
-        --extractor {pretrained / "bart"} --extractor-epochs 1 --extractor-batch 4 --extractor-rate 0.01
+        --extractor {pretrained / "bart"} --extractor-epochs 2 --extractor-batch 4 --extractor-rate 0.01
         --synthetic-epochs 1 --synthetic-rate 0.0001 --vae-epochs 1"""
 
     def reproduce(more):
@@ -274,3 +278,27 @@ def test_the_command_runs_every_stage_and_keeps_them(pretrained, tmp_path):
     assert second["runs"][:3] == first["runs"]
     assert "step 60 of 60" in first_log
     assert "step 60 of 60" not in second_log
+
+
+def test_a_generator_learns_from_a_corpus_and_writes_examples_where_there_are_none(pretrained, tmp_path):
+    said = {"food": ("eat", "figs"), "drink": ("drink", "tea"), "keep": ("keep", "rice")}
+    definitions = "".join(f"@ {name}: {name}\n" for name in said)
+    turns = "".join(f"\nAna: i {verb} {thing}\n> Ana | {name} | {thing}\n" for name, (verb, thing) in said.items())
+    (tmp_path / "corpus.txt").write_text(definitions + turns * 32)
+    generator, model = tmp_path / "generator", tmp_path / "model"
+    training = f"""reproduce generator {tmp_path / "corpus.txt"} -o {generator} --stages {tmp_path / "stages"}
+        --pretrained {pretrained / "gpt2"} --epochs 60 --learning-rate 0.01 --frozen-layers 0"""
+    assert CliRunner().invoke(app, training.split(), catch_exceptions=False).exit_code == 0
+
+    given = read_relations({"food": "food", "drink": "drink", "keep": {"description": "keep", "examples": "[milk]"}})
+    food, drink, keep = completed(given, generator, lambda _: None)
+    assert (food.examples[0], drink.examples[0], keep) == ("i eat [figs]", "i drink [tea]", given[2])
+
+    teaching = f"teach --relation food=food --generator {generator} -o {model}"
+    assert "no examples" not in CliRunner().invoke(app, teaching.split(), catch_exceptions=False).stdout
+    assert [each.object for each in FactExtractor(model=model, only=["food"]).extract("Bo: i eat figs")] == ["figs"]
+
+
+def test_a_generator_is_never_fetched_by_name(tmp_path):
+    with pytest.raises(OptionError, match="reproduce generator"):
+        completed(read_relations({"food": "food"}), tmp_path / "gpt2", print)

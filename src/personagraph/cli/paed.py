@@ -1,4 +1,4 @@
-"""`personagraph reproduce paed`"""
+"""`personagraph reproduce paed` and `generator`"""
 
 import json
 from dataclasses import replace
@@ -13,7 +13,7 @@ from personagraph.cli.datasets import DataOption
 from personagraph.cli.progress import training_progress
 from personagraph.errors import needs_extra
 from personagraph.research.paed.results import accuracy_by_size, add_run, read_results
-from personagraph.research.paed.settings import Decoding, Plan, Pretrained, Sampler
+from personagraph.research.paed.settings import OWN_RELATIONS, Decoding, Plan, Pretrained, Sampler
 from personagraph.research.stages import Listener, Schedule
 
 _GENERATOR, _EXTRACTOR, _SYNTHETIC = Plan.generator_schedule, Plan.extractor_schedule, Plan.synthetic_schedule
@@ -97,3 +97,28 @@ def paed(
                 report(f"{run}, {variant.sampler}, {variant.samples} samples: accuracy {figures['accuracy']}")
         experiment.draw(accuracy_by_size(merged, *run))
     print(json.dumps(merged, indent=2))
+
+
+def generator(
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders, such as corpus/own.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="The generator's folder.")
+    ] = Path("build/generator"),
+    stages: Annotated[Path, typer.Option(metavar="DIR", help="Where the run is kept, to resume.")] = Path("build/paed"),
+    pretrained: Annotated[str, typer.Option(help="A GPT-2 model's name or folder.")] = OWN_RELATIONS.generator.name,
+    epochs: Annotated[int, typer.Option(min=1)] = OWN_RELATIONS.generator_schedule.epochs,
+    learning_rate: Annotated[float, typer.Option(min=0)] = OWN_RELATIONS.generator_schedule.learning_rate,
+    frozen_layers: Annotated[
+        int, typer.Option(min=0, help="Lower layers to leave alone.")
+    ] = OWN_RELATIONS.generator.frozen_layers,
+) -> None:
+    """Train PAED's generator on described relations, for `teach --generator`. Run it again to resume."""
+    with needs_extra("train"):
+        from personagraph.research.paed.own_relations import train_generator
+    plan = Plan(
+        generator=replace(OWN_RELATIONS.generator, name=pretrained, frozen_layers=frozen_layers),
+        generator_schedule=replace(OWN_RELATIONS.generator_schedule, epochs=epochs, learning_rate=learning_rate),
+    )
+    with training_progress(reports=10) as on_step:
+        train_generator(corpus, plan, output, stages, on_step)
+    report(f"Wrote {output}. Use it with teach --generator.")

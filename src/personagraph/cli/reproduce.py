@@ -12,7 +12,7 @@ import typer
 from personagraph.cli.console import report
 from personagraph.cli.datasets import DataOption
 from personagraph.cli.methods import METHODS, command_for
-from personagraph.cli.paed import paed
+from personagraph.cli.paed import generator, paed
 from personagraph.cli.people import people, teacher
 from personagraph.cli.personaext import personaext
 from personagraph.cli.progress import training_progress
@@ -20,7 +20,7 @@ from personagraph.errors import needs_extra
 from personagraph.research.zero_shot.settings import Plan
 
 app = typer.Typer(help="Run a published experiment.", no_args_is_help=True)
-for command in paed, personaext, people, teacher:
+for command in paed, generator, personaext, people, teacher:
     app.command()(command)
 for method, purpose in METHODS.items():
     app.command(method, help=purpose)(command_for(method))

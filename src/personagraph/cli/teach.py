@@ -8,6 +8,7 @@ import typer
 
 from personagraph.cli.console import report
 from personagraph.cli.options import ModelOption, RelationOption, RelationsOption, definitions
+from personagraph.errors import needs_extra
 from personagraph.metrics import Tally
 
 
@@ -16,12 +17,21 @@ def teach(
     relation: RelationOption = None,
     relations: RelationsOption = None,
     model: ModelOption = None,
+    generator: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Have this generator write examples where there are none.")
+    ] = None,
 ) -> None:
     """Fit relations of your own to their examples, score them, and write a folder for --model."""
     from personagraph import teaching
+    from personagraph.definitions import read_relations
     from personagraph.outputs.table import console_for, plain_table
 
-    progress = teaching.teach(definitions(relation, relations), output, model=model)
+    own = read_relations(definitions(relation, relations))
+    if generator:
+        with needs_extra("train"):
+            from personagraph.research.paed.own_relations import completed
+        own = completed(own, generator, report)
+    progress = teaching.teach(own, output, model=model)
     table = plain_table("Relation", "Values", "F1, description alone", "F1, taught (held out)")
     for name, (described, taught) in progress.items():
         table.add_row(name, str(taught.right + taught.missed), _f1(described), _f1(taught))

@@ -15,8 +15,7 @@ from personagraph.research.paed import pictures, probe
 from personagraph.research.paed.decoding import Candidate, decode
 from personagraph.research.paed.extractor import Extractor, Group
 from personagraph.research.paed.generator import Generator
-from personagraph.research.paed.meta_vae import MetaVae
-from personagraph.research.paed.samplers import SAMPLERS, Pool, meta_vae
+from personagraph.research.paed.samplers import SAMPLERS, meta_vae, trained_pool
 from personagraph.research.paed.samples import Sample, by_relation, samples_of
 from personagraph.research.paed.scoring import Answers, accuracy, multi_triplet_scores
 from personagraph.research.paed.settings import Decoding, Plan, Sampler
@@ -84,7 +83,8 @@ class Experiment:
     def tuned_extractor(self, variant: Variant, samples: list[Sample]) -> Extractor:
         """After the second stage: on synthetic samples, with negatives that are drawn anew in each epoch."""
         plan, file = self._plan, self._tuned_file(variant)
-        pool, extractor = self._pool(samples), self.extractor()
+        self._listener.on_stage("Meta-VAE")
+        pool, extractor = trained_pool(samples, plan, self._folder, self._listener.on_step), self.extractor()
         hard = meta_vae(pool, plan.negatives, Random(plan.seed))
         probed = [extractor.group(each, hard(each)) for each in self._some(samples, probe.GROUPS)]
 
@@ -124,16 +124,6 @@ class Experiment:
         dev = list(map(item, self._some(samples_of(self._fold.dev), _MOST_DEV_SAMPLES)))
         self._listener.on_stage(f"{type(network).__name__} on the seen relations")
         train(network, epoch, schedule, self._plan.seed, file, self._listener.on_step, dev)
-
-    def _pool(self, samples: list[Sample]) -> Pool:
-        plan = self._plan
-        torch.manual_seed(plan.seed)
-        vae = MetaVae(samples)
-        file = stage_file(self._folder, "meta-vae.pt", samples, plan.vae_schedule, plan.seed)
-        self._listener.on_stage("Meta-VAE")
-        utterances = list(map(vae.utterance, samples))
-        train(vae, lambda _: utterances, plan.vae_schedule, plan.seed, file, self._listener.on_step)
-        return Pool(samples, vae.posteriors(samples))
 
     def _tuned_file(self, variant: Variant) -> Path:
         plan, earlier = self._plan, (self._generator_file.name, self._extractor_file.name)

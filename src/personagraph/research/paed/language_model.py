@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -68,18 +69,23 @@ class LanguageModel(Learner):
         if found != kind:
             raise OptionError(f"the {type(self).__name__.lower()} must be a {kind} model, and not {found}")
         self.model = transformers.AutoModel.from_pretrained(pretrained.name, dtype=torch.float32, **configuration)
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(pretrained.name).backend_tokenizer
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(pretrained.name)
         if pretrained.frozen_layers:
             self._freeze(pretrained.frozen_layers)
 
+    def save(self, folder: Path) -> None:
+        """As a pretrained model."""
+        self.model.save_pretrained(folder)
+        self._tokenizer.save_pretrained(folder)
+
     def encode(self, text: str) -> Tokens:
-        ids = tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        ids = tuple(self._tokenizer.backend_tokenizer.encode(text, add_special_tokens=False).ids)
         if len(ids) > (limit := self.model.config.max_position_embeddings // 2):  # the rest is for the template
             raise InputError(f"{text[:40]!r}... has {len(ids):,} tokens, over the limit of {limit}")
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:
-        return " ".join(self._tokenizer.decode(ids).split())
+        return " ".join(self._tokenizer.backend_tokenizer.decode(ids).split())
 
     def output_matrix(self) -> Tensor:
         """Centring changes no probability, and keeps GPT-2's logits small enough for bf16 to tell apart."""

@@ -1,15 +1,19 @@
 """Negative samplers (sections 4.4.2 and 5.2). Each is made anew for an epoch, and gives any sample its negatives."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from random import Random
 
 import torch
 
 from personagraph.errors import InputError
 from personagraph.research.batching import some
-from personagraph.research.paed.meta_vae import Gaussian, kl_divergence
+from personagraph.research.fine_tuning import train
+from personagraph.research.paed.meta_vae import Gaussian, MetaVae, kl_divergence
 from personagraph.research.paed.samples import Sample, by_relation
-from personagraph.research.paed.settings import Sampler
+from personagraph.research.paed.settings import Plan, Sampler
+from personagraph.research.stages import stage_file
+from personagraph.training.loop import OnStep
 
 Negatives = Callable[[Sample], list[Sample]]
 
@@ -29,6 +33,15 @@ class Pool:
     def others(self, sample: Sample, count: int, chance: Random) -> list[Sample]:
         relations = [name for name in self.by_relation if name != sample.relation]
         return self.one_of_each(some(relations, count, chance), chance)
+
+
+def trained_pool(samples: Sequence[Sample], plan: Plan, folder: Path, on_step: OnStep) -> Pool:
+    torch.manual_seed(plan.seed)
+    vae = MetaVae(samples)
+    utterances = list(map(vae.utterance, samples))
+    file = stage_file(folder, "meta-vae.pt", samples, plan.vae_schedule, plan.seed)
+    train(vae, lambda _: utterances, plan.vae_schedule, plan.seed, file, on_step)
+    return Pool(samples, vae.posteriors(samples))
 
 
 def nearest_relations(pool: Pool, count: int, chance: Random) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """The settings of a PAED run. The defaults are the paper's (section 5.3 and appendix B)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from personagraph.research.stages import Schedule
@@ -48,3 +48,9 @@ class Plan:
     csc_weight: float = 0.5
     test_sentences: int | None = None  # the most with one triplet that are scored
     seed: int = 0
+
+
+# For users' relations. The corpus has thousands of relations, with a few samples of each.
+OWN_RELATIONS = Plan(
+    generator=replace(Plan.generator, frozen_layers=3, dropout=0), generator_schedule=Schedule(1, 2e-4, 32)
+)
