@@ -17,6 +17,7 @@ from personagraph.cli.people import people, teacher
 from personagraph.cli.personaext import personaext
 from personagraph.cli.progress import training_progress
 from personagraph.errors import needs_extra
+from personagraph.research.stages import write_json
 from personagraph.research.zero_shot.settings import Plan
 
 app = typer.Typer(help="Run a published experiment.", no_args_is_help=True)
@@ -70,7 +71,7 @@ def zero_shot(
             with training_progress(reports=4) as on_step:
                 figures[run] = figures_of(run, plan, data, output, on_step)
             report(f"{run}: accuracy {figures[run]['accuracy']}")
-    text = json.dumps(summary(figures, plan), indent=2)
-    print(text)
+    means = summary(figures, plan)
+    print(json.dumps(means, indent=2))
     if results:
-        results.write_text(text + "\n", "utf-8")
+        write_json(results, means, indent=2)

@@ -46,7 +46,7 @@ class Baseline(nn.Module):
         self._tokenizer.add_tokens(list(_RESERVED), special_tokens=True)
         self.encoder = Encoder(settings)
         self.encoder.pretrained.resize_token_embeddings(len(self._tokenizer), mean_resizing=False)
-        self.encoder.pretrained.get_input_embeddings().requires_grad_(not settings.frozen_layers)
+        self.encoder.pretrained.get_input_embeddings().requires_grad_(True)
         self.output = nn.Linear(self.encoder.size, len(LABELS))
         nn.init.constant_(self.output.bias, RARE)
 
@@ -75,7 +75,7 @@ class Baseline(nn.Module):
 
 def compare(bench: Bench) -> Figures:
     plan, figures = bench.plan, {}
-    settings = replace(plan.second_stage, batch_tokens=_BATCH_TOKENS)
+    settings = replace(plan.first_stage, epochs=plan.epochs, batch_tokens=_BATCH_TOKENS)
     source = Source([each.dialogue for each in bench.train], plan.share, has_cast=True)
     for name, marks_speakers in {"bert": False, "bert_s": True}.items():
         torch.manual_seed(plan.seed)

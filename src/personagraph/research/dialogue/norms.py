@@ -46,6 +46,8 @@ class SocialNorms(nn.Module):
         both, weights = torch.stack([subjects, objects], 1).float(), self.log_weights.exp()
         beta = self.relation_given_people(both.flatten(1)).float().log_softmax(-1)
         gamma = functional.logsigmoid((2 * both[:, None] - 1) * self.people_given_relation).sum(-1)
+        # Training only compares relations, so what they share is untrained, and would tax every attribute.
+        gamma = gamma - gamma.mean(1, keepdim=True)
         energies: Tensor = -weights[0] * beta - (weights[1:] * gamma).sum(-1)
         return energies
 

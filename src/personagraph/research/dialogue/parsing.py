@@ -25,7 +25,7 @@ class Alpha(NamedTuple):
 
 
 class ParseGraph:
-    """Each person's attributes and each pair's relation. It starts with no attribute and no relation."""
+    """Each person's attributes and each pair's relation. A new edge starts at the dialogue's likeliest relation."""
 
     def __init__(self, people: int, attributes: int, norms: Norms, chance: Random) -> None:
         self.attributes: list[Attributes] = [(False,) * attributes] * people
@@ -37,7 +37,7 @@ class ParseGraph:
         edges = list(alpha.relations)
         count, people, attributes = len(alpha.relations[edges[0]]), len(self.attributes), len(self.attributes[0])
         steps = steps or min(_SWEEPS * (people * attributes + people * (people - 1) * count), _MOST_STEPS)
-        self.relations = {edge: self.relations.get(edge, count - 1) for edge in edges}
+        self.relations = {edge: self.relations.get(edge, int(np.argmin(alpha.relations[edge]))) for edge in edges}
         samples = []
         for _ in range(steps):
             if self._chance.random() > _RELATION_MOVES:

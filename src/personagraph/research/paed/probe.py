@@ -11,7 +11,7 @@ from personagraph.research.stages import write_json
 
 GROUPS = 16
 
-_READINGS = 20  # in one run
+_READINGS = 10  # in one run
 _GROUPS_SHOWN = 3
 
 
