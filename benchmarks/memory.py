@@ -5,15 +5,11 @@
 The URL names a database in which two schemas may be made and dropped. Only a run at the full size saves its figures.
 """
 
-import http.client
 import json
-import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import cycle, islice
@@ -23,8 +19,9 @@ from statistics import median
 
 import typer
 from figures import save
-from speed import seconds
+from interfaces import http_client, serving
 from sqlalchemy import NullPool, create_engine, insert, make_url, text
+from timing import seconds
 
 from personagraph import Evidence, Memory, Statement, read
 from personagraph.memory import tables
@@ -120,34 +117,22 @@ def time_server(url: str, texts: list[str]) -> dict[str, float]:
             shares = {f"{name} {client}": texts[client::CLIENTS] for client in range(CLIENTS)}
             return round(len(texts) / seconds(lambda: list(pool.map(talk, shares, shares.values()))), 1)
 
-    def call(user_id: str, share: list[str]) -> None:
+    def call(add: Callable[..., object], user_id: str, share: list[str]) -> None:
         for words in share:
-            memory.add([("user", words)], user_id=user_id)
+            add([("user", words)], user_id=user_id)
 
     def post(user_id: str, share: list[str]) -> None:
-        with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-            for words in share:
-                body = json.dumps({"user_id": user_id, "messages": [("user", words)]}).encode()
-                connection.request("POST", "/memory/add", body, {"Content-Type": "application/json"})
-                response = connection.getresponse()
-                response.read()
-                statuses.append(response.status)
+        with http_client(port) as add:
+            call(add, user_id, share)
 
     with Memory(url) as memory:
-        library = turns_per_second(call, "library")
-    statuses: list[int] = []
-    command = [sys.executable, "-m", "personagraph", "serve", "--port", "0", "--db", url]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            port = next(int(found[1]) for line in server.stderr if (found := re.search(r"127\.0\.0\.1:(\d+)", line)))
-            served = turns_per_second(post, "http")
-        finally:
-            server.terminate()
+        library = turns_per_second(partial(call, memory.add), "library")
+    with serving(url) as port:
+        served = turns_per_second(post, "http")
     return {
         "library_turns_per_second": library,
         "http_turns_per_second": served,
         "share_of_library": round(served / library, 2),
-        "errors": sum(status != 200 for status in statuses),
     }
 
 

@@ -65,7 +65,8 @@ def accuracy(
     results = Extractor(infer=True).extract_many(strangers(data))
     pairs = (({turn.speaker for turn in each.turns}, facts) for each, facts in results)
     related = sum(any(f.inferred and {f.subject, f.object} == pair for f in facts) for pair, facts in pairs)
-    save("people", figures | {"strangers": {"pairs": STRANGERS, "taken_for_related": related}})
+    figures["strangers"] = {"pairs": STRANGERS, "taken_for_related": related}
+    save("people", figures | {"training": people_model(None).manifest.training})
 
 
 def with_all_pairs(dialogue: Dialogue) -> Dialogue:

@@ -20,13 +20,13 @@ from typing import Annotated
 
 import typer
 from figures import save
-from speed import CONVERSATIONS
 
 from personagraph import Conversation
 from personagraph.cli.datasets import DataOption
 from personagraph.corpus.msc import msc_turns
 from personagraph.extraction.parallel import usable_cores
 
+CONVERSATIONS = 300
 RAY_TURNS = 36_000
 CORES_TURNS = 3_000
 MEMORY_TURNS = (10_000, 100_000)

@@ -1,91 +1,130 @@
-"""Time personagraph beside PAED's extractor, in one run, on human-written turns that neither has trained on.
+"""Time each interface beside PAED's extractor, in one run, on human-written turns that neither has trained on.
 
-    python benchmarks/speed.py [--data DIR]
+    python benchmarks/speed.py [--data DIR] [--turns N]...
 
-PAED's extractor is BART-base writing a triplet of about 16 tokens for each turn, which takes as long untrained.
+Each is timed in a process of its own, for its peak memory.
 """
 
-import statistics
+import json
+import os
+import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import count
+from multiprocessing import get_context
 from pathlib import Path
+from statistics import mean, median
+from typing import Annotated
+from unittest.mock import patch
 
+import paed_extractor
 import typer
 from figures import save
-from timing import median_ms, seconds
+from interfaces import COMMAND, INTERFACES, Figures
+from timing import seconds
 
-from personagraph import Conversation, Extractor, Turn
+from personagraph import Conversation, Extractor
 from personagraph.cli.datasets import DataOption
 from personagraph.corpus.msc import msc_turns
+from personagraph.extraction.model import BUNDLED_MODEL
 
-CONVERSATIONS = 300
-BASELINE_BATCH = 32
-BASELINE_BULK_TURNS = 10 * BASELINE_BATCH
-BASELINE_SINGLE_TURNS = 30
-TRIPLET_TOKENS = 16
-
-
-def time_baseline(turns: list[Turn]) -> dict[str, float]:
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-
-    tokenizer = AutoTokenizer.from_pretrained("facebook/bart-base")
-    bart = AutoModelForSeq2SeqLM.from_pretrained("facebook/bart-base").eval()
-
-    def write_triplets(texts: list[str]) -> None:
-        inputs = tokenizer([f"Context : {text}" for text in texts], padding=True, return_tensors="pt")
-        length = {"min_new_tokens": TRIPLET_TOKENS, "max_new_tokens": TRIPLET_TOKENS}
-        tokenizer.batch_decode(bart.generate(**inputs, **length, num_beams=1, no_repeat_ngram_size=0))
-
-    def spread(count: int) -> list[str]:
-        return [turn.text for turn in turns[:: len(turns) // count][:count]]
-
-    write_triplets(spread(2))
-    by_length = sorted(spread(BASELINE_BULK_TURNS), key=len)  # the least padding, to be fair to it
-    batches = [by_length[start : start + BASELINE_BATCH] for start in range(0, len(by_length), BASELINE_BATCH)]
-    return {
-        "turns_per_second": round(len(by_length) / seconds(lambda: list(map(write_triplets, batches))), 1),
-        "median_ms": median_ms(lambda text=text: write_triplets([text]) for text in spread(BASELINE_SINGLE_TURNS)),
-    }
+TURN_COUNTS = 10, 1_000, 100_000
+MSC_CONVERSATIONS = 500
+COMPARED_TURNS = 1_000
+STARTS = 3
+FIRST_TURN = "I work as a nurse."
 
 
-def time_ours(conversations: list[Conversation]) -> dict[str, float]:
-    extractor = Extractor()
-    count = sum(len(conversation.turns) for conversation in conversations)
-    list(extractor.extract_many(conversations[:2]))
-    streams = [(extractor.stream(), conversation) for conversation in conversations[:50]]
-    return {
-        "turns_per_second": round(count / seconds(lambda: list(extractor.extract_many(conversations))), 1),
-        "median_ms": median_ms(
-            lambda stream=stream, turn=turn: stream.add(turn.speaker, turn.text)
-            for stream, conversation in streams
-            for turn in conversation.turns
-        ),
-        "command_turns_per_second": round(count / time_command(conversations), 1),
-        "command_seconds_for_one_conversation": round(time_command(conversations[:1]), 2),
-    }
+def unseen(data: Path | None, turns: int) -> list[Conversation]:
+    """From part 1 of Multi-Session Chat, which has no labels in the corpus. Past its end it starts again."""
+    conversations = []
+    for number in count():
+        spoken = msc_turns(data, 1, number % MSC_CONVERSATIONS + 1)[:turns]
+        conversations.append(Conversation(id=str(number), turns=spoken))
+        if not (turns := turns - len(spoken)):
+            break
+    return conversations
 
 
-def time_command(conversations: list[Conversation]) -> float:
+def apart(work: Callable[..., Figures], *arguments: object) -> Figures:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(with_peak_memory, work, *arguments).result()
+
+
+def with_peak_memory(work: Callable[..., Figures], *arguments: object) -> Figures:
+    """The larger of this process's, and that of any command or server that it started."""
+    figures = work(*arguments)
+    started, own = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_CHILDREN, resource.RUSAGE_SELF))
+    return figures | {"peak_mb": round(max(started, own) / 1024)}
+
+
+def time_interface(name: str, data: Path | None, turns: int) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "chats.jsonl")
-        file.write_text("".join(f"{each.model_dump_json()}\n" for each in conversations), "utf-8")
-        command = [sys.executable, "-m", "personagraph", "extract", file, "--format", "jsonl"]
-        return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
+        return INTERFACES[name](unseen(data, turns), Path(folder))
 
 
-def main(data: DataOption = None) -> None:
-    # Part 1 of Multi-Session Chat has no labels in the corpus.
-    conversations = [Conversation(id=str(n), turns=msc_turns(data, 1, n)) for n in range(1, CONVERSATIONS + 1)]
-    turns = [turn for conversation in conversations for turn in conversation.turns]
-    ours, baseline = time_ours(conversations), time_baseline(turns)
+def seconds_to_first_fact(*arguments: object, typed: str = "") -> float:
+    environment = os.environ | {"HF_HUB_OFFLINE": "1"}  # asking the hub for news would count against the baseline
+    start = partial(subprocess.run, arguments, input=typed.encode(), env=environment, check=True, capture_output=True)
+    return round(median(seconds(start) for _ in range(STARTS)), 2)
+
+
+def share_outside_matrix_products(conversations: list[Conversation]) -> float:
+    """On one thread: the time of a plain run, less what ONNX Runtime's profiler gives to products and attention."""
+    import onnxruntime
+
+    def run() -> float:
+        extractor = Extractor(model=BUNDLED_MODEL, threads=1)
+        extractor.extract(conversations[0])
+        return seconds(lambda: list(extractor.extract_many(conversations[1:])))
+
+    whole = run()
+    with tempfile.TemporaryDirectory() as folder:
+        options, sessions = onnxruntime.SessionOptions(), []
+        options.enable_profiling, options.profile_file_prefix = True, f"{folder}/profile"
+
+        class Profiled(onnxruntime.InferenceSession):
+            def __init__(self, *arguments: object, **named: object) -> None:
+                super().__init__(*arguments, **named)
+                sessions.append(self)
+
+        with patch.multiple(onnxruntime, SessionOptions=lambda: options, InferenceSession=Profiled):
+            run()
+        events = json.loads(Path(sessions[0].end_profiling()).read_bytes())
+    runs = [event for event in events if event["name"] == "model_run"]
+    timed = (event for event in events if event["ts"] >= runs[len(conversations[0].turns)]["ts"])
+    kinds = "MatMul", "Gemm", "Attention"
+    products = sum(each["dur"] for each in timed if any(kind in each["args"].get("op_name", "") for kind in kinds))
+    return round(1 - products / 1e6 / whole, 2)
+
+
+def main(
+    data: DataOption = None,
+    turns: Annotated[list[int] | None, typer.Option(min=1, help="Sizes to time, beside 1,000.")] = None,
+) -> None:
+    sizes = sorted({*(turns or TURN_COUNTS), COMPARED_TURNS})
+    conversations = unseen(data, COMPARED_TURNS)
+    texts = [turn.text for conversation in conversations for turn in conversation.turns]
+    ours = {name: {size: apart(time_interface, name, data, size) for size in sizes} for name in INTERFACES}
+    theirs = apart(paed_extractor.timed, texts)
+    starts = {
+        "personagraph": seconds_to_first_fact(*COMMAND, "extract", "-", typed=f"Ana: {FIRST_TURN}"),
+        "paed_extractor": seconds_to_first_fact(sys.executable, paed_extractor.__file__, FIRST_TURN),
+    }
+    in_bulk, by_turn = (ours[name][COMPARED_TURNS] for name in ("library", "stream"))
     figures = {
-        "turns": len(turns),
-        "words_per_turn": round(statistics.mean(len(turn.text.split()) for turn in turns), 1),
+        "words_per_turn": round(mean(len(text.split()) for text in texts), 1),
         "personagraph": ours,
-        "paed_extractor": baseline,
-        "times_the_throughput": round(ours["turns_per_second"] / baseline["turns_per_second"], 1),
-        "times_less_delay": round(baseline["median_ms"] / ours["median_ms"], 1),
+        "paed_extractor": theirs,
+        "seconds_to_first_fact": starts,
+        "times_the_throughput": round(in_bulk["turns_per_second"] / theirs["turns_per_second"], 1),
+        "times_less_delay": round(theirs["median_ms"] / by_turn["median_ms"], 1),
+        "times_sooner": round(starts["paed_extractor"] / starts["personagraph"], 1),
+        "share_outside_matrix_products": share_outside_matrix_products(conversations[:20]),
     }
     save("speed", figures)
 

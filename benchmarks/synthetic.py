@@ -53,7 +53,7 @@ def with_csc(model, relation):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("generator", type=Path)
-    parser.add_argument("part", nargs="?", choices=["dev", "test"], default="test")
+    parser.add_argument("part", nargs="?", choices=["dev", "test"], default="dev")
     options = parser.parse_args()
     turns = for_own(examples(read_corpus([HELD_OUT / f"{options.part}.txt"])))
     relations, model = turns[0].own, FactModel()
