@@ -12,9 +12,9 @@ from threading import Thread
 import pytest
 
 from personagraph.cli import main
+from personagraph.datasets import DATASETS, DataFile, Dataset, locate
+from personagraph.datasets.download import download
 from personagraph.errors import DatasetError
-from personagraph.research.datasets import DATASETS, DataFile, Dataset, locate
-from personagraph.research.download import download
 from personagraph.research.personaext_folds import FOLD_FILES
 
 PETS = {"names.txt": b"Rex\r\nMinou\r\n", "part/ages.txt": b"3\n11\n" * 1000}

@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 from personagraph.cli import app
 from personagraph.corpus.files import read_corpus
 from personagraph.corpus.labelled import Label
+from personagraph.datasets import DATASETS
 from personagraph.errors import InputError
-from personagraph.research.datasets import DATASETS
 from personagraph.research.fine_tuning import train
 from personagraph.research.personaext.assignment import assigned, candidate_pairs
 from personagraph.research.personaext.corpus import write_corpus

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from personagraph.conversation import Turn
-from personagraph.profile import MASK, masked
+from personagraph.masking import MASK, masked
 
 _KIND = r"""(?<![a-z])
     (?: pass(?:word|code|phrase|wd) | pwd? | pin | cv[vc]2? | ssn | (?:seed|recovery)[ ]phrase

@@ -1,7 +1,5 @@
 """The nouns by which people speak of those around them, read from kinship.tsv."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 
 from personagraph.tables import rows
@@ -17,12 +15,3 @@ class Kin:
 _KIN = [(Kin(row["noun"], row["relation"], row["usually_one"] == "yes"), row) for row in rows(__file__)]
 SINGULARS = {word: kin for kin, row in _KIN for word in (kin.noun, *row["synonyms"].split())}
 PLURALS = {word: kin for kin, row in _KIN for word in row["plurals"].split()}
-
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+(?:[-.][^\W_]+)*[+#]*")
-
-
-def plain_words(text: str) -> list[str]:
-    """The words of `text`, without case or accents."""
-    text = text.casefold()
-    return _WORD.findall(text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))

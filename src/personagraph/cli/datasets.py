@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from personagraph.cli.console import report
-from personagraph.research.datasets import DATASETS, GITHUB, Dataset, dataset_named
+from personagraph.datasets import DATASETS, GITHUB, Dataset, dataset_named
 
 DataOption = Annotated[
     Path | None,
@@ -38,7 +38,7 @@ def _download(datasets: list[Dataset], data: Path | None, mirror: str) -> None:
     from rich.console import Console
     from rich.progress import track
 
-    from personagraph.research.download import download
+    from personagraph.datasets.download import download
 
     for dataset in datasets:
         report(_describe(dataset))

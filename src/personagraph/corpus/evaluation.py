@@ -9,9 +9,9 @@ from personagraph.extraction.decoding import Confidence
 from personagraph.extraction.manifest import Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.extraction.parallel import ordered_map, usable_cores
-from personagraph.kinship import plain_words
 from personagraph.metrics import Tally
 from personagraph.relations import RELATIONS
+from personagraph.words import plain_words
 
 _EMPTY_WORDS = frozenset("a an the my our your his her their of to in on at for with and s".split())
 

@@ -9,7 +9,7 @@ from personagraph.extractor import Extractor
 from personagraph.facts import Fact
 from personagraph.metrics import Tally
 from personagraph.people.labels import EVERYDAY, INVERSES
-from personagraph.profile import goes_by
+from personagraph.words import goes_by
 
 
 class Finding(NamedTuple):

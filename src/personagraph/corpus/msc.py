@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from personagraph.conversation import Turn
+from personagraph.datasets import locate
 from personagraph.errors import InputError
-from personagraph.research.datasets import locate
 
 
 def msc_turns(data: Path | None, part: int, line: int) -> list[Turn]:

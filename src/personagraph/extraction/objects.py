@@ -4,8 +4,8 @@ import re
 
 from personagraph.extraction.subjects import is_kin, is_pronoun, person_at
 from personagraph.extraction.windows import Window
-from personagraph.kinship import plain_words
 from personagraph.relations import Relation
+from personagraph.words import plain_words
 
 # The tokenizer splits "stand-up" and "O'Neill", and the model may tag only a part.
 _WORD_BEFORE = re.compile(r"(?:\b(?!(?i:ex)-)[^\W\d_]+-|\b[A-Z]['’]|(?<=[a-z] )A )+\Z")  # and "type A negative"

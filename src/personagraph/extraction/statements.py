@@ -9,8 +9,8 @@ from personagraph.extraction.sentences import Span, sentence_spans
 from personagraph.extraction.subjects import person_at
 from personagraph.extraction.windows import Passage
 from personagraph.facts import Evidence, Statement
-from personagraph.kinship import plain_words
 from personagraph.relations import Relation
+from personagraph.words import plain_words
 
 _SHORT_ANSWER_WORDS = 6
 _FIRST_PERSON = frozenset({"i", "im", "my", "we", "our"})

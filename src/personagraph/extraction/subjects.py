@@ -3,7 +3,8 @@
 import re
 
 from personagraph.extraction.windows import Passage, Window
-from personagraph.kinship import PLURALS, SINGULARS, plain_words
+from personagraph.kinship import PLURALS, SINGULARS
+from personagraph.words import plain_words
 
 _PRONOUNS = frozenset(
     """i me my mine myself we us our ours you your yours yourself u he him his she her hers they them their theirs

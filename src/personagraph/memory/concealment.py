@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from personagraph.facts import Statement
+from personagraph.masking import HiddenPhrases, masked
 from personagraph.memory.account import Said, Thread
 from personagraph.memory.marks import Marks
-from personagraph.profile import HiddenPhrases, masked
 
 
 class Concealment:

@@ -5,14 +5,16 @@ from collections.abc import Callable, Collection
 
 from personagraph.errors import OptionError
 from personagraph.facts import Evidence, Fact, Statement
+from personagraph.masking import MASK, HiddenPhrases, masked
 from personagraph.memory.account import Account, Kept, Said, Thread
 from personagraph.memory.concealment import Concealment, reworded
 from personagraph.memory.naming import USER, renamed
-from personagraph.profile import MASK, HiddenPhrases, goes_by, masked, people_in
+from personagraph.profile import people_in
 from personagraph.relations import RelationTable
 from personagraph.settling import settle
 from personagraph.settling.cast import Cast
 from personagraph.settling.rules import turn_of
+from personagraph.words import goes_by
 
 
 def forget_fact(account: Account, fact: Fact) -> None:

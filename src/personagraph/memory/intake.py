@@ -10,12 +10,12 @@ from personagraph.credentials import without_credentials, without_replies
 from personagraph.extraction.context import CONTEXT_TURNS, Exchange, NumberedTurn, exchanges
 from personagraph.extractor import Extractor
 from personagraph.facts import Statement
+from personagraph.masking import HiddenPhrases
 from personagraph.memory.account import Account, Kept, Said, Thread, Trace
 from personagraph.memory.concealment import Concealment
 from personagraph.memory.naming import note_name, with_user_renamed
 from personagraph.memory.prompt import without_own_lines
 from personagraph.memory.repeats import Repeats
-from personagraph.profile import HiddenPhrases
 
 _A_MOMENT = timedelta(microseconds=1)
 

@@ -5,7 +5,7 @@ import json
 import re
 import secrets
 
-from personagraph.kinship import plain_words
+from personagraph.words import plain_words
 
 _DIGEST_BYTES = 16
 _WORD = re.compile(r"[^\W_]+")

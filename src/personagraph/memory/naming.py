@@ -5,8 +5,8 @@ from collections.abc import Collection
 from personagraph.facts import Statement
 from personagraph.memory.account import Account
 from personagraph.memory.marks import Marks
-from personagraph.profile import goes_by
 from personagraph.readers.roles import USER_ROLES
+from personagraph.words import goes_by
 
 USER = "user"
 

@@ -4,12 +4,13 @@ from collections import Counter
 from functools import lru_cache
 
 from personagraph.facts import Fact
-from personagraph.kinship import PLURALS, SINGULARS, plain_words
+from personagraph.kinship import PLURALS, SINGULARS
 from personagraph.memory.naming import USER
 from personagraph.profile import people_in
 from personagraph.relations import RELATIONS, Relation, RelationTable
 from personagraph.settling.values import value_key
 from personagraph.tables import rows
+from personagraph.words import plain_words
 
 _COMMON_WORDS = frozenset(
     """a about all am an and any are as at be been but by can could did do does else for from get give had has have he

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from personagraph.extraction.sentences import Span, sentence_spans
 from personagraph.people.model import Encoded
 from personagraph.people.scenes import Person
-from personagraph.profile import goes_by
 from personagraph.settling.cast import bearers_of
+from personagraph.words import goes_by
 
 _LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"  # an accent may be a character of its own
 _NAME = re.compile(rf"{_LETTERS}(?:(?:\.? |[-.]|'(?![sSdD]\b|ll\b)){_LETTERS})*")

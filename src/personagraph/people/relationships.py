@@ -13,7 +13,7 @@ from personagraph.people.excerpts import Excerpt, excerpts
 from personagraph.people.labels import CLASSES, DDREL, outputs
 from personagraph.people.model import Logits, PeopleModel
 from personagraph.people.scenes import Person
-from personagraph.profile import goes_by
+from personagraph.words import goes_by
 
 _SPEAKERS_LISTED = 10
 

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from personagraph.facts import Statement
-from personagraph.kinship import PLURALS, SINGULARS, Kin, plain_words
+from personagraph.kinship import PLURALS, SINGULARS, Kin
 from personagraph.relations import RelationTable
+from personagraph.words import plain_words
 
 _DESCRIPTION = re.compile(r"(?P<owner>.+)'s (?P<who>.+)")
 _NAME = re.compile(r"[^\W\d_]+(?:[-.' ]+[^\W\d_]+)*")

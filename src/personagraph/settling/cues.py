@@ -3,7 +3,8 @@
 import re
 
 from personagraph.facts import Statement
-from personagraph.kinship import SINGULARS, plain_words
+from personagraph.kinship import SINGULARS
+from personagraph.words import plain_words
 
 _MOVE = re.compile(r"\b(?:moved|relocated|[ei]m+igrated|now (?:\w+ )?liv(?:e|es|ing))\b", re.I)
 _FAVOURITE = re.compile(r"\bfav(?:e|ou?rite)?s?\b", re.I)

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-from personagraph.kinship import SINGULARS, plain_words
+from personagraph.kinship import SINGULARS
 from personagraph.relations import Relation
+from personagraph.words import plain_words
 
 Key = tuple[str, ...]
 

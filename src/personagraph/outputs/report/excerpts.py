@@ -9,8 +9,8 @@ from typing import NamedTuple
 from personagraph.conversation import Turn
 from personagraph.credentials import without_credentials, without_replies
 from personagraph.facts import Evidence
+from personagraph.masking import MASK
 from personagraph.outputs.report.redaction import Redaction
-from personagraph.profile import MASK
 from personagraph.results import Facts
 
 Place = tuple[str, int]  # a conversation's id and a turn's number

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from personagraph.facts import Fact, Statement
-from personagraph.kinship import plain_words
-from personagraph.profile import FAINT_SCORE, MASK
+from personagraph.masking import FAINT_SCORE, MASK
 from personagraph.results import Facts
+from personagraph.words import plain_words
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _STEM_LETTERS = 6  # diabetes and diabetic, pregnant and pregnancy

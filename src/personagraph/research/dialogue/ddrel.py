@@ -11,11 +11,11 @@ import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
 from personagraph.corpus.dialogues import Dialogue, Pair, targets
+from personagraph.datasets import locate
 from personagraph.people.labels import CLASSES, DDREL
 from personagraph.people.model import Logits
 from personagraph.people.relationships import by_class, kinds
 from personagraph.people.scenes import Line, Person
-from personagraph.research.datasets import locate
 from personagraph.research.dialogue.dialogre import Split
 
 _UNSEEN = ("courtship", "opponents", "professional_contacts")  # DialogRE has nothing like them

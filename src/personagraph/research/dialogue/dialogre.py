@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from personagraph.corpus.dialogues import Dialogue, Pair, targets
+from personagraph.datasets import locate
 from personagraph.extraction.sentences import readable
 from personagraph.people.labels import DIALOGRE
 from personagraph.people.scenes import Line, Person, whole_words
-from personagraph.research.datasets import locate
 
 Split = Literal["train", "dev", "test"]
 

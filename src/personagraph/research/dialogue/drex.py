@@ -10,7 +10,6 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from personagraph.kinship import plain_words
 from personagraph.metrics import Tally
 from personagraph.people.labels import DIALOGRE, LABELS, PLACES, outputs
 from personagraph.people.scenes import Scene
@@ -25,6 +24,7 @@ from personagraph.training.people.pairs import SIZE, encoded
 from personagraph.training.people.trainee import Trainee
 from personagraph.training.pretrained import pretrained_tokenizer
 from personagraph.training.settings import Settings
+from personagraph.words import plain_words
 
 _TOP = 5
 

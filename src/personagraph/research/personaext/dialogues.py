@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from personagraph.datasets import dataset_named, locate
 from personagraph.errors import InputError
-from personagraph.research.datasets import dataset_named, locate
 
 BLANK = "<blank>"  # Dialogue NLI's word for a part that was left empty
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 from random import Random
 
+from personagraph.datasets import locate
 from personagraph.errors import OptionError
-from personagraph.research.datasets import locate
 from personagraph.research.zero_shot.triplets import Fold, Sentence, Triplet, relations_in
 
 _NAMES_FILE = "pid2name.json"

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from personagraph.datasets import locate
 from personagraph.errors import OptionError
-from personagraph.research.datasets import locate
 from personagraph.research.personaext_folds import FOLDS, ROWS
 from personagraph.research.zero_shot.triplets import Fold, Sentence, Triplet
 from personagraph.tables import rows

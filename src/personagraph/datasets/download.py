@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import HttpUrl, ValidationError
 
+from personagraph.datasets import GITHUB, DataFile, Dataset, data_folder
 from personagraph.errors import DatasetError, OptionError, needs_extra
-from personagraph.research.datasets import GITHUB, DataFile, Dataset, data_folder
 from personagraph.research.personaext_folds import FOLD_FILES, ROWS, merge_folds
 
 with needs_extra("train"):
