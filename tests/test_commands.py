@@ -127,3 +127,9 @@ def test_relations_lists_them_all(run):
     rows = [row.split() for row in run("relations").stdout.splitlines()[2:] if not row.startswith(" ")]
     assert len(rows) == 115
     assert ["has_age", "identity", "one", "their", "age"] in rows
+
+
+def test_an_output_among_the_chats_of_a_folder_is_refused(run, tmp_path):
+    (chat := tmp_path / "chat.txt").write_text(NURSE)
+    assert "read as a chat" in run("extract", tmp_path, "-o", chat, status=1).stderr
+    assert chat.read_text() == NURSE

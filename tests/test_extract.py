@@ -262,3 +262,20 @@ def test_an_answer_is_not_given_to_someone_brought_up_after_it():
 def test_a_subject_is_never_cut_inside_a_possessive():
     facts = extract("Ana: Priya signed off my leave.\nAna: Priya's husband is a dentist.")
     assert "Priya's husband | has_profession | dentist" in lines(facts)
+
+
+def test_an_excluded_fact_is_masked_where_another_turn_echoes_it():
+    facts = Extractor(exclude=["sensitive"]).extract(
+        "Ana: I have diabetes.\nTom: I'm a nurse, so ask me about diabetes."
+    )
+    assert "Tom | has_profession | nurse" in lines(facts)
+    assert "diabetes" not in repr(list(facts))
+
+
+def test_a_name_may_end_in_a_noun_of_kinship():
+    assert lines(extract("Ana: Wei Ma is a vet.")) == {"Wei Ma | has_profession | vet"}
+
+
+@pytest.mark.parametrize("name", ["Ai", "Bing", "Developer"])
+def test_a_pairs_speaker_is_not_taken_for_a_role(name):
+    assert lines(extract([(name, "I'm a nurse.")])) == {f"{name} | has_profession | nurse"}

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personagraph import Evidence, Statement, settle
+from personagraph import Evidence, Extractor, Statement, settle
 from personagraph.settling import Ledger
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
@@ -94,6 +94,31 @@ OUTCOMES = {
     "news that is no correction": (
         [DENVER, f"Ana: I mean, I meant to tell you that I moved to Boise > Ana | {HOME} | Boise"],
         [f"Ana | {HOME} | Denver | past", f"Ana | {HOME} | Boise"],
+    ),
+    "a consequence, which is no correction": (
+        [DENVER, f"Ana: I moved to Boise, which meant a longer commute > Ana | {HOME} | Boise"],
+        [f"Ana | {HOME} | Denver | past", f"Ana | {HOME} | Boise"],
+    ),
+    "what was meant": ([DENVER, f"Ana: sorry meant Boise > Ana | {HOME} | Boise"], [f"Ana | {HOME} | Boise"]),
+    "an earlier home within the name of the present one": (
+        [f"Ana: I live in New York > Ana | {HOME} | New York", f"Ana: I lived in York > Ana | {HOME} | York | past"],
+        [f"Ana | {HOME} | New York", f"Ana | {HOME} | York | past"],
+    ),
+    "leaving the town of one's quarter": (
+        [f"Ana: In north Leeds > Ana | {HOME} | north Leeds", f"Ana: I left Leeds > Ana | {HOME} | Leeds | past"],
+        [f"Ana | {HOME} | north Leeds | past"],
+    ),
+    "a changed taste that was first put in general": (
+        ["Ana: I love tea > Ana | like_general | tea", "Ana: I hate tea now > Ana | dislike_drink | tea"],
+        ["Ana | like_general | tea | past", "Ana | dislike_drink | tea"],
+    ),
+    "a favourite that is no longer liked": (
+        ["Ana: Tea's my favourite > Ana | favorite_drink | Tea", "Ana: I went off tea > Ana | like_drink | tea | past"],
+        ["Ana | favorite_drink | Tea | past"],
+    ),
+    "a liking that is no longer the favourite": (
+        ["Ana: I like tea > Ana | like_drink | tea", "Ana: It was my favourite > Ana | favorite_drink | tea | past"],
+        ["Ana | like_drink | tea", "Ana | favorite_drink | tea | past"],
     ),
     "a vaguer age": (
         ["Ana: I'm 41 > Ana | has_age | 41", "Ana: I'm in my forties > Ana | has_age | forties"],
@@ -281,3 +306,23 @@ def test_changes_add_up_to_the_settled_facts(turns):
     assert ledger.facts == settle(statements)
     assert past_by_id == {fact.id: fact.past for fact in ledger.facts}
     assert len(past_by_id) == len(ledger.facts)
+
+
+OWN = {
+    "mentor": {"description": "their mentor", "object": "person", "implies": "colleague"},
+    "founded": {"description": "a firm that they founded", "object": "name", "implies": "employed_by_company"},
+    "lens": {"description": "the strength of their lenses", "object": "number", "values": "one"},
+}
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "expected"),
+    [
+        ("Tom | colleague | Ana", "Ana | mentor | Tom", {"Ana | mentor | Tom"}),
+        ("Ana | employed_by_company | Acme", "Ana | founded | Acme Corp", {"Ana | founded | Acme Corp"}),
+        ("Ana | lens | +2.5", "Ana | lens | -2.5", {"Ana | lens | +2.5 | past", "Ana | lens | -2.5"}),
+    ],
+)
+def test_own_relations_keep_their_direction_and_their_value(first, later, expected):
+    statements = script(f"Ana: So > {first}", f"Ana: And > {later}")
+    assert lines(settle(statements, Extractor(relations=OWN).relations)) == expected

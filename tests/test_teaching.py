@@ -123,3 +123,9 @@ def test_floors_on_relations_that_training_never_saw(run, tmp_path):
     run("teach", "--relations", HELD_OUT / "test.toml", "-o", tmp_path)
     assert f1() >= 60
     assert f1("--model", tmp_path) >= 75
+
+
+def test_a_lesson_may_refer_to_an_earlier_one(tmp_path):
+    teach(BLOOD, tmp_path)
+    teach({"unknown_blood": {"description": "a blood type in doubt", "ends": "blood_type"}}, tmp_path, model=tmp_path)
+    assert Extractor(model=tmp_path).relations["unknown_blood"].ends_same == ("blood_type",)

@@ -32,13 +32,17 @@ _VERBS = frozenset(
 _PREPOSITIONS = frozenset("about at by for from in of on since to until with".split())
 
 
-def read_relations(definitions: Definitions, beside: Iterable[Relation] = ()) -> tuple[Relation, ...]:
+def read_relations(
+    definitions: Definitions, beside: Iterable[Relation] = (), replacing: Iterable[Relation] = ()
+) -> tuple[Relation, ...]:
     """The relations in {name: description}, {name: {columns}}, a TOML file, or a list of these and of Relations.
 
-    Raises OptionError unless they fit into one table with the built-in ones and those `beside` them.
+    Raises OptionError unless they fit into one table with the built-in ones, those `beside` them, and those of
+    `replacing` whose names they do not take.
     """
     relations = tuple(relation for definition in _listed(definitions) for relation in _relations(definition))
-    RelationTable((*beside, *relations))
+    names = {relation.name for relation in relations}
+    RelationTable((*beside, *(each for each in replacing if each.name not in names), *relations))
     return relations
 
 

@@ -16,6 +16,7 @@ class HiddenPhrases:
 
     def __init__(self, statements: Iterable[Statement] = ()) -> None:
         self._by_turn: dict[tuple[str, int], list[Statement]] = defaultdict(list)
+        self._by_first_word: dict[str, set[str]] = defaultdict(set)
         self.add(statements)
 
     def __bool__(self) -> bool:
@@ -28,6 +29,14 @@ class HiddenPhrases:
         for statement in statements:
             for quote in statement.evidence:
                 self._by_turn[quote.conversation, quote.turn].append(statement)
+            if statement.score >= FAINT_SCORE and (words := _words(statement.object)):
+                self._by_first_word[words[0]].add(statement.object)
+
+    def echoes(self, fact: Fact) -> set[str]:
+        """The hidden phrases that other turns may repeat in the evidence of `fact`, but for those that it shows."""
+        words = {word for quote in fact.evidence for word in _words(quote.text)}
+        phrases = {phrase for word in words for phrase in self._by_first_word.get(word, ())}
+        return {each for each in phrases if not (_holds(fact.subject, each) or _holds(fact.object, each))}
 
     def masked(self, quote: Evidence, also: Iterable[str] = ()) -> Evidence:
         phrases = {*(each.object for each in self._in_turn(quote)), *also}
@@ -50,6 +59,10 @@ class HiddenPhrases:
 
     def _in_turn(self, quote: Evidence) -> list[Statement]:
         return self._by_turn.get((quote.conversation, quote.turn), [])
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
 
 
 def _overlap(one: Evidence, other: Evidence) -> bool:

@@ -78,8 +78,7 @@ class Profile:
         return tuple(self._masked(fact) for fact in chosen if not self._hidden.has_twin(fact))
 
     def _masked(self, fact: Fact) -> Fact:
-        # Inferred evidence can be any turn, such as another person's echo of what is hidden.
-        echoes = {each.object for each in self._hidden if each.score >= FAINT_SCORE} if fact.inferred else ()
+        echoes = self._hidden.echoes(fact)
         evidence = tuple(self._hidden.masked(quote, echoes) for quote in fact.evidence)
         return fact.model_copy(update={"evidence": evidence})
 

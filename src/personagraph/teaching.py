@@ -15,7 +15,7 @@ from personagraph.extraction.fitting import ReadExample, Vector, fitted
 from personagraph.extraction.manifest import SHARED_FILES, TAUGHT_VECTORS_FILE, Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.metrics import Tally
-from personagraph.relations import Relation, RelationTable
+from personagraph.relations import Relation
 
 _FOLDS = 5
 
@@ -39,12 +39,11 @@ def teach(
         raise OptionError(
             f"{folder} is not empty. Name a new folder or, to teach the model there, pass it as the model."
         )
-    new = read_relations(relations)
+    new = read_relations(relations, replacing=base.taught)
     if not new:
         raise OptionError("there is no relation to teach")
     names = {relation.name for relation in new}
     vectors = {relation: vector for relation, vector in base.taught_vectors.items() if relation.name not in names}
-    RelationTable((*vectors, *new))  # names that differ only in case would make a folder that cannot be used
     progress = {}
     for relation in new:
         bare = relation.without_examples

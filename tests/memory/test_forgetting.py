@@ -148,3 +148,11 @@ def test_export_gives_everything_held(memory):
     [conversation] = held["conversations"]
     assert (conversation["id"], conversation["length"]) == ("c", 4)
     assert [said["turn"]["text"] for said in conversation["context"]] == [each["content"] for each in CHAT[-2:]]
+
+
+def test_a_place_or_a_date_is_not_the_person_of_that_name(memory):
+    facts = [("user", "birthday", "May 5"), ("user", "friend", "May"), ("user", "live_with", "May")]
+    for fact in (*facts, ("user", "employed_by_company", "May's Bakery")):
+        memory.remember(*fact, user_id="u")
+    memory.forget(user_id="u", person="May")
+    assert known(memory) == {"user | birthday | May 5"}

@@ -1,8 +1,10 @@
 import json
 
-from talk import HOME
+import pytest
+from talk import HOME, known
 from typer.testing import CliRunner
 
+from personagraph import Extractor, Memory
 from personagraph.cli import app
 
 
@@ -35,6 +37,27 @@ def test_the_memory_commands(url, tmp_path):
     assert memory("forget").stderr == "facts: 0 added, 0 ended, 1 removed\n"
 
 
-def test_a_mistyped_store_is_an_error(run, tmp_path):
-    assert "does not exist" in run("memory", "forget", "--user", "u", "--db", tmp_path / "peple.db", status=1).stderr
+@pytest.mark.parametrize("scheme", ["", "sqlite:///"])
+def test_a_mistyped_store_is_an_error(run, tmp_path, scheme):
+    store = f"{scheme}{tmp_path}/peple.db"
+    assert "does not exist" in run("memory", "forget", "--user", "u", "--db", store, status=1).stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_two_files_of_one_name_do_not_erase_each_other(run, tmp_path, sqlite_url):
+    files = {tmp_path / "2024/chat.csv": "I'm a nurse.", tmp_path / "2025/chat.csv": "I live in Denver."}
+    for file, text in files.items():
+        file.parent.mkdir()
+        file.write_text(f"id,speaker,text\n1,Ana,{text}\n")
+    assert "--conversation" in run("memory", "add", *files, "--user", "u", "--db", sqlite_url, status=1).stderr
+    with Memory(sqlite_url) as memory:
+        assert known(memory) == {"Ana | has_profession | nurse"}
+
+
+def test_what_a_lower_threshold_stored_is_shown(run, sqlite_url):
+    with Memory(sqlite_url, extractor=Extractor(min_score=0)) as memory:
+        memory.add("Ana: Mostly night shifts, sometimes jazz. Chess is okay, I suppose.", user_id="u")
+        facts = memory.facts(user_id="u")
+    shown = json.loads(run("memory", "show", "--user", "u", "--db", sqlite_url, "--format", "jsonl").stdout)["facts"]
+    assert min(fact.score for fact in facts) < 0.5
+    assert [fact["id"] for fact in shown] == [fact.id for fact in facts]

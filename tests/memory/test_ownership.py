@@ -89,3 +89,13 @@ def test_every_call_needs_a_user(memory, user_id):
             call(user_id=user_id)
         with pytest.raises(TypeError, match="user_id"):
             call()
+
+
+def test_a_namesakes_facts_do_not_become_the_users_later(memory):
+    chat = "Ana Silva: Hello.\nAna Costa: Hi.\nTom: Ana is a vet."
+    memory.add(chat, user_id="u", conversation_id="group", me="Ana Silva")
+    [vet] = known(memory)
+    for text in "I live in Denver.", "I live in Boise.":
+        memory.add([user(text, id="edited")], user_id="u")
+    assert known(memory) == {vet, f"user | {HOME} | Boise"}
+    assert not vet.startswith("user")

@@ -119,3 +119,10 @@ def test_slack_zip(turns_in, zipped, log):
 
 def test_a_slack_day_on_its_own(said_in):
     assert said_in([slack_message("U1", 1, "Hi", user_profile={"display_name": "Ana"})]) == [("Ana", "Hi")]
+
+
+def test_a_slack_reply_answers_the_latest_message_of_its_thread(turns_in):
+    root = slack_message("U1", 1, "Who is vegan?")
+    replies = [slack_message("U2", at, text, thread_ts=root["ts"]) for at, text in {2: "Got kids?", 4: "Yes"}.items()]
+    first, question, _, answer = turns_in([root, *replies, slack_message("U3", 3, "Lunch?")])
+    assert (question.reply_to, answer.reply_to) == (first.id, question.id)

@@ -51,3 +51,10 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
 def test_a_rename_that_fits_no_one_is_reported():
     result = CliRunner().invoke(app, ["read", "-", "--speaker", "P2=Ana"], input="P1: Hi")
     assert "no one is called 'P2'" in result.stderr
+
+
+def test_a_bad_message_costs_only_its_conversation(run):
+    messages = [{"conversation_id": name, "speaker": who, "text": "Hi"} for name, who in (("a", None), ("b", "Ana"))]
+    result = run("read", "-", input="\n".join(map(json.dumps, messages)), status=1)
+    assert json.loads(result.stdout)["id"] == "b"
+    assert "conversation a" in result.stderr

@@ -112,3 +112,9 @@ def test_dates_that_cannot_tell_name_the_option(turns_in, log):
 
 def test_an_offset_can_be_the_zone(turns_in):
     assert turns_in("who,text,time\nAna,Hi,2026-03-14 09:30", timezone="UTC+2")[0].time.hour == 7
+
+
+@pytest.mark.parametrize("time", ["14:30:05.123", "16:30:05+02:00", "2:30:05.123 PM"])
+def test_a_precise_time_keeps_the_date_beside_it(turns_in, time):
+    [turn] = turns_in(f"date,time,speaker,text\n2026-03-02,{time},Ana,Hi\n")
+    assert f"{turn.time:%F %T}" == "2026-03-02 14:30:05"

@@ -184,3 +184,9 @@ def test_the_command_refuses_and_writes_nothing(arguments, message, tmp_path, mo
     assert isinstance(result.exception, OptionError)
     assert message in str(result.exception)
     assert ((tmp_path / "chat.txt").read_text(), list(tmp_path.glob("*.html"))) == (ILL, [])
+
+
+def test_a_credential_is_masked_in_a_facts_value_too():
+    talk = chat(("Ana", "My door code is 48151."))
+    facts = Facts([fact("Ana", "has_age", "48151", quote(talk, 0, "My door code is 48151."))], conversation=talk)
+    assert "48151" not in Report(facts).html

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,7 +67,7 @@ def add(
     """Learn from the messages in files that are new."""
     changes, speakers = [], set()
     with open_memory(database, definitions(relation, relations), model, exclude, min_score) as memory:
-        for each in inputs:
+        for each in _without_clashes(inputs, conversation):
             changes.append(memory.add(each, user_id=user, conversation_id=conversation, time=time, me=me))
             speakers |= {turn.speaker.casefold() for turn in each.turns}
     if me and speakers and me.casefold() not in speakers:
@@ -124,9 +125,28 @@ def export(user: UserOption, database: DatabaseOption = DEFAULT_DATABASE) -> Non
 
 def open_existing(database: str) -> "Memory":
     """A mistyped path must not pass for a store that has forgotten."""
-    if "://" not in database and not Path(database).expanduser().exists():
+    from personagraph.memory.database import file_of
+
+    if (file := file_of(database)) and not file.exists():
         raise OptionError(f"{database} does not exist. Name the store with --db, or start one with `memory add`.")
-    return open_memory(database)
+    return open_memory(database, min_score=0)  # all that is stored has passed the threshold of its day
+
+
+def _without_clashes(conversations: Iterable[Conversation], given_id: str | None) -> Iterator[Conversation]:
+    """Two files that number their messages alike would pass for edits of each other, and erase the first's facts."""
+    earlier: dict[tuple[str, str], tuple[str | None, int]] = {}
+    for each in conversations:
+        name = given_id or each.id
+        messages = {(name, turn.id): (each.source, hash(turn.text)) for turn in each.turns if turn.id}
+        for key, (source, text) in messages.items():
+            first_source, first_text = earlier.get(key, (source, text))
+            if first_source != source and first_text != text:
+                raise OptionError(
+                    f"{first_source} and {source} have different messages under the id {key[1]!r}, in the conversation"
+                    f" {name!r}. Add the second on its own: with another --conversation, or as it is if it has edits."
+                )
+        earlier |= messages
+        yield each
 
 
 def _report(changes: list[Changes]) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from personagraph.definitions import Definition
 from personagraph.errors import OptionError
+from personagraph.readers.files import CHAT_SUFFIXES
 
 CorpusArgument = Annotated[
     list[Path], typer.Argument(metavar="CORPUS...", help="Labelled files, or folders of them.", show_default=False)
@@ -51,3 +52,6 @@ def definitions(pairs: list[str] | None, files: list[Path] | None) -> list[Defin
 def check_not_an_input(output: Path, files: list[str]) -> None:
     if output.exists() and any(Path(file).exists() and output.samefile(file) for file in files):
         raise OptionError(f"{output} is also an input. Choose another file for -o.")
+    is_within = any(Path(file).is_dir() and output.resolve().is_relative_to(Path(file).resolve()) for file in files)
+    if is_within and output.suffix.lower() in CHAT_SUFFIXES:
+        raise OptionError(f"{output} would be read as a chat. Choose a file outside the input folders for -o.")

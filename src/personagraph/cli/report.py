@@ -50,9 +50,9 @@ def report(
 ) -> None:
     """Write one HTML page of the people, their relations and the evidence."""
     _check_output(output, inputs.files if inputs else [database])
-    choose = partial(Extractor, only=only or None, exclude=exclude, min_score=min_score)
+    choose = partial(Extractor, only=only or None, exclude=exclude)
     if inputs and user is None:
-        extractor = choose(relations=definitions(relation, relations), model=model, infer=infer)
+        extractor = choose(relations=definitions(relation, relations), model=model, min_score=min_score, infer=infer)
         with turn_progress() as on_turn:
             results = list(results_about(extractor, about, inputs, on_turn))
         if not results:
@@ -69,7 +69,7 @@ def report(
         }
         if option := next((name for name, is_given in for_files.items() if is_given), None):
             raise OptionError(f"{option} needs files: a store keeps facts and their quotes, not the conversations")
-        page = Report(_from_store(database, user, choose, about), title=title)
+        page = Report(_from_store(database, user, choose, min_score, about), title=title)
     else:
         raise OptionError("give either files or --user, such as: personagraph report chat.txt -o people.html")
     page.save(output)
@@ -83,12 +83,14 @@ def _check_output(output: Path, sources: list[str]) -> None:
     check_not_an_input(output, sources)
 
 
-def _from_store(database: str, user: str, choose: Callable[..., Extractor], about: str | None) -> Facts:
+def _from_store(
+    database: str, user: str, choose: Callable[..., Extractor], min_score: float | None, about: str | None
+) -> Facts:
     from personagraph.memory import Memory
 
     with open_existing(database) as memory:
         stored = memory.extractor.relations.own  # --only and --exclude may name these
         if not memory.facts(user_id=user, history=True):
             raise OptionError(f"no facts are stored for {user!r}. Check --user and --db.")
-    with Memory(database, extractor=choose(relations=stored)) as memory:
+    with Memory(database, extractor=choose(relations=stored, min_score=min_score or 0)) as memory:
         return memory.facts(user_id=user, person=about, history=True)

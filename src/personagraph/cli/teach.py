@@ -24,9 +24,10 @@ def teach(
     """Fit relations of your own to their examples, score them, and write a folder for --model."""
     from personagraph import teaching
     from personagraph.definitions import read_relations
+    from personagraph.extraction.model import FactModel
     from personagraph.outputs.table import console_for, plain_table
 
-    own = read_relations(definitions(relation, relations))
+    own = read_relations(definitions(relation, relations), replacing=FactModel(model).taught)
     if generator:
         with needs_extra("train"):
             from personagraph.research.paed.own_relations import completed

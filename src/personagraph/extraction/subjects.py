@@ -15,6 +15,8 @@ _TELLS_APART = r"other|older|younger|oldest|youngest|elder|eldest|middle|big|lit
 # The model sometimes points at "son" alone where the text has "my other son".
 _LEAD_IN = re.compile(rf"\b(?:(?:{_OWNER}) |\w+['’]s )*(?:(?:{_TELLS_APART}) |(?:ex|step|half|great)[- ])*\Z", re.I)
 _LEAD_IN_CHARS = 60
+_DESCRIBES = rf"(?i:{_OWNER}|{_TELLS_APART}|an?|the|this|that|ex|step|half|great|grand|dear)"
+_FULL_NAME = re.compile(rf"(?!{_DESCRIBES} )(?:[A-Z][a-z]+ )+[A-Z][a-z]+")  # Wei Ma, but not Big Sister
 _CUT_WORD = re.compile(r"\w+['’]?\Z")  # it may also point at the "s husband" of "Priya's husband"
 _OWNED = re.compile(rf"(?:one of )?(?P<owner>{_OWNER}) (?P<who>.+)", re.I)
 _DESCRIBED = re.compile(r"(?:an?|the|this|that) (?P<who>.+?)(?: of (?:mine|ours))?", re.I)
@@ -28,7 +30,8 @@ def is_pronoun(phrase: str) -> bool:
 
 def is_kin(phrase: str) -> bool:
     """Whether `phrase` ends in a noun such as "sister", and so describes a person without naming them."""
-    return any(word in SINGULARS or word in PLURALS for word in plain_words(phrase)[-1:])
+    ends_in_one = any(word in SINGULARS or word in PLURALS for word in plain_words(phrase)[-1:])
+    return ends_in_one and not _FULL_NAME.fullmatch(phrase)
 
 
 def person_at(window: Window, slots: range) -> str | None:

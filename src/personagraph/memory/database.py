@@ -112,9 +112,18 @@ def _url(location: str | os.PathLike[str]) -> URL:
     raise OptionError("the database must be a path, sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME")
 
 
+def file_of(location: str | os.PathLike[str]) -> Path | None:
+    """The file of a SQLite store, where it has a plain one."""
+    return _file(_url(location))
+
+
+def _file(url: URL) -> Path | None:
+    is_plain = url.database not in (None, "", ":memory:") and "uri" not in url.query
+    return Path(str(url.database)).expanduser().resolve() if is_plain and url.get_backend_name() == "sqlite" else None
+
+
 def _sqlite(url: URL) -> Engine:
-    if url.database not in (None, "", ":memory:") and "uri" not in url.query:
-        file = Path(str(url.database)).expanduser().resolve()
+    if file := _file(url):
         with suppress(FileExistsError):
             file.touch(mode=0o600, exist_ok=False)  # SQLite gives its journal the same mode
         url = url.set(database=str(file))

@@ -16,6 +16,12 @@ from personagraph.settling.cast import Cast
 from personagraph.settling.rules import turn_of
 from personagraph.words import goes_by
 
+# Where May or Austin is not the person of that name.
+_PLACES_AND_DATES = frozenset(
+    """birthday favorite_season place_origin live_in_citystatecountry international_exp like_goto favorite_place
+    attend_school employed_by_company""".split()
+)
+
 
 def forget_fact(account: Account, fact: Fact) -> None:
     statements, relations = account.statements(), account.relations
@@ -69,7 +75,8 @@ def forget_person(account: Account, asked: str) -> None:
         people = people_in(statement, account.relations)
         if any(f"{who(name)}'s ".startswith(f"{them}'s ") or name.partition("'s ")[0] in names for name in people):
             return True
-        return len(people) == 1 and masked(statement.object, names) != statement.object
+        spelt = {f"{name}'s" for name in names} if statement.relation in _PLACES_AND_DATES else names
+        return len(people) == 1 and masked(statement.object, spelt) != statement.object
 
     _erase(account, list(filter(is_theirs, statements)), names)
 

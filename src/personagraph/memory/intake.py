@@ -91,6 +91,7 @@ class Intake:
             plan = self.plan(account)  # another caller has written meanwhile, or the user is new
         if self._me:
             note_name(marks, self._me)
+        has_new_name = account.has_new_marks
         speakers = {said.turn.speaker for said in plan.said}
         new, hidden = [], []
         for exchange, found in self.read(plan, extractor):
@@ -109,7 +110,9 @@ class Intake:
             quote = kept.statement.quote
             if quote.conversation == self._conversation_id and quote.turn in replaced:
                 return None
-            return concealment.statement(with_user_renamed(kept.statement, account, speakers))
+            # Only once: a later batch may lack the other Ana, who kept a first name from meaning the user.
+            statement = with_user_renamed(kept.statement, account, speakers) if has_new_name else kept.statement
+            return concealment.statement(statement)
 
         if replaced or account.has_new_marks:
             account.revise_statements(revised)

@@ -16,7 +16,7 @@ MAX_HELD_BYTES = 100_000_000
 MAX_PACKING_RATIO = 500
 
 SLACK_DAY = r"[^/]+/\d{4}-\d\d-\d\d\.json"
-_CHAT_SUFFIXES = (".txt", ".md", ".log", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".vtt", ".srt", ".docx", ".zip")
+CHAT_SUFFIXES = (".txt", ".md", ".log", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".vtt", ".srt", ".docx", ".zip")
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/)")
 # For each kind of export, the files that hold its chats, and files that show a folder to be such an export.
 _EXPORTS = {
@@ -60,7 +60,7 @@ def opened_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
 
 def in_zip(archive: ZipFile, outer: File) -> list[File]:
     members = {member.filename.replace("\\", "/").lstrip("/"): member for member in archive.infolist()}
-    _check_size([member for name, member in members.items() if name.lower().endswith(_CHAT_SUFFIXES)])
+    _check_size([member for name, member in members.items() if name.lower().endswith(CHAT_SUFFIXES)])
     return [
         File(
             f"{outer.source}/{name}",
@@ -86,7 +86,7 @@ def chat_files(files: list[File]) -> list[File]:
     return [
         file
         for file, name in zip(files, names, strict=True)
-        if name in chats or (name.lower().endswith(_CHAT_SUFFIXES) and roots.isdisjoint(file.name.parents))
+        if name in chats or (name.lower().endswith(CHAT_SUFFIXES) and roots.isdisjoint(file.name.parents))
     ]
 
 

@@ -15,7 +15,7 @@ from personagraph.conversation import Conversation
 from personagraph.errors import InputError, OptionError
 from personagraph.readers import documents, files, word
 from personagraph.readers.assembly import Assembler
-from personagraph.readers.chats import FormatError, Skip
+from personagraph.readers.chats import Chat, FormatError, Skip
 from personagraph.readers.documents import Document
 from personagraph.readers.fields import FIELDS
 from personagraph.readers.files import File
@@ -207,8 +207,10 @@ def _read_json(
                 default_id = name if number == 1 else f"{name}:{number}"
                 yield from assembler.conversations(json_chats(value, options.input_format), default_id)
             understood += 1
-    groups = ({"id": chat_id, "messages": group} for chat_id, group in loose.items())
-    chats = [chat for group in groups for chat in json_chats(group, options.input_format)]
+    chats: list[Chat] = []
+    for chat_id, group in loose.items():
+        with _reporting(f"{file.source}: conversation {chat_id}" if chat_id else file.source, options.log):
+            chats += json_chats({"id": chat_id, "messages": group}, options.input_format)
     yield from assembler.conversations(chats, name)
 
 

@@ -14,6 +14,7 @@ TIME_OF_DAY = r"\d{1,2}(?:[:.]| h )\d\d(?:[:.]\d\d)?"
 _DATE = re.compile(DATE)
 _YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _TIME_OF_DAY = re.compile(TIME_OF_DAY)
+_PRECISE_TIME = re.compile(r"\d\d?:\d\d[\d:.,]*[ a-zA-Z]*(?:[+-]\d\d:?\d\d)?")
 _DIGITS = re.compile(r"\d+")
 _NUMBER = re.compile(r"(?!(?:19|20)\d{6}$)\d{1,19}(?:[.,]\d+)?")  # but not a date like 20260302
 _OFFSET = re.compile(r"[\d:.,]{1,9}:\d\d?(?:[.,]\d+)?(?: ?[ap]m)?", re.IGNORECASE)
@@ -103,7 +104,8 @@ class Clock:
 
 def joined(day: str, time_of_day: str) -> str:
     """One stamp from a date and a time that are given apart, unless the time is a whole stamp already."""
-    return time_of_day if sum(map(str.isdigit, time_of_day)) > 6 else f"{day} {time_of_day}".strip()
+    is_whole = sum(map(str.isdigit, time_of_day)) > 6 and not _PRECISE_TIME.fullmatch(time_of_day.strip())
+    return time_of_day if is_whole else f"{day} {time_of_day}".strip()
 
 
 def _number(stamp: Stamp) -> float | None:

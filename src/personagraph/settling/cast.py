@@ -13,7 +13,7 @@ from personagraph.words import plain_words
 _DESCRIPTION = re.compile(r"(?P<owner>.+)'s (?P<who>.+)")
 _NAME = re.compile(r"[^\W\d_]+(?:[-.' ]+[^\W\d_]+)*")
 _POINTS_TO_ANOTHER = frozenset(
-    "other another second older younger oldest youngest elder eldest middle new ex former late".split()
+    "other another second older younger oldest youngest elder eldest middle big little new ex former late".split()
 )
 _WORDS_FROM_NOUN_TO_NAME = 4
 

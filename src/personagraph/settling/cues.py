@@ -8,7 +8,8 @@ from personagraph.words import plain_words
 
 _MOVE = re.compile(r"\b(?:moved|relocated|[ei]m+igrated|now (?:\w+ )?liv(?:e|es|ing))\b", re.I)
 _FAVOURITE = re.compile(r"\bfav(?:e|ou?rite)?s?\b", re.I)
-_CORRECTION_WORD = r"\b(?:typo|mistyped|misspoke|correction|autocorrect|meant(?! to (?!say|type|write)))\b"
+_MEANT = r"(?:(?:I|sorry|oops) |(?<!\w ))meant(?! to (?!say|type|write))"  # not "which meant", nor "I meant to call"
+_CORRECTION_WORD = rf"\b(?:typo|mistyped|misspoke|correction|autocorrect|{_MEANT})\b"
 _STARRED_WORD = r"^\*\w[^*]*\Z|^[^*]*\w\*\Z"
 _CORRECTION = re.compile(f"{_CORRECTION_WORD}|{_STARRED_WORD}", re.I)
 # Having a kitten contradicts having "no pets", though the objects differ.

@@ -27,10 +27,15 @@ def rules_out(new: Key, old: Key, moved: bool) -> bool:
     return not (_lies_in(new, old) or _lies_in(old, new)) and (moved or _scale(new) == _scale(old) != "area")
 
 
+def is_part_by_name(part: Key, whole: Key) -> bool:
+    """North Leeds is of Leeds, but New York is not of York."""
+    return part not in _PLACES and set(whole) <= set(part)
+
+
 def _lies_in(inner: Key, outer: Key) -> bool:
     around = _PLACES[inner]["within"].split(", ") if inner in _PLACES else []
-    names_it = inner not in _PLACES and set(outer) <= set(inner)  # north Leeds, but not New York
-    return inner == outer or names_it or any(_lies_in(value_key(HOME, name), outer) for name in around if name)
+    is_within = any(_lies_in(value_key(HOME, name), outer) for name in around if name)
+    return inner == outer or is_part_by_name(inner, outer) or is_within
 
 
 def _scale(place: Key) -> str:

@@ -8,7 +8,7 @@ from personagraph.relations import Relation, RelationTable
 from personagraph.settling import cues
 from personagraph.settling.cast import may_be_several
 from personagraph.settling.entries import Entry, Shelf
-from personagraph.settling.places import HOME, rules_out, standard_place
+from personagraph.settling.places import HOME, is_part_by_name, rules_out, standard_place
 from personagraph.settling.values import Key, differs, value_key
 
 # What no longer holds is applied first, so that "I quit my job, I'm at Initech now" does not end Initech.
@@ -113,21 +113,28 @@ class Book:
         """The entry that `statement` says again, perhaps more or less strongly: "I love dogs", "Dogs are the best"."""
         if entry := self._find(statement.subject, relation, statement.object):
             return entry
-        names = self._relations.alike(relation.name)
-        alike = (self._find(statement.subject, self._relations[name], statement.object) for name in names)
-        entry = next((each for each in alike if each and not each.past), None)
-        if entry and entry.relation.name in relation.implies and (relation.is_own or cues.names_a_favourite(statement)):
+        entry = self._find_alike(statement, relation)
+        if entry and _says_more(statement, relation, entry):
             self._remove(entry)
             entry.relation = relation
+            if relation.object_kind == "person":  # it may have been said from the other side
+                entry.subject, entry.object = statement.subject, statement.object
+            self._shelve(entry)
         return entry
+
+    def _find_alike(self, statement: Statement, relation: Relation) -> Entry | None:
+        names = self._relations.alike(relation.name)
+        alike = (self._find(statement.subject, self._relations[name], statement.object) for name in names)
+        return next((each for each in alike if each and not each.past), None)
 
     def _find_loosely(self, statement: Statement, relation: Relation) -> Entry | None:
         """What is ended is often named in short: "I sold the Civic" after "I drive a Honda Civic"."""
         if entry := self._find(statement.subject, relation, statement.object):
             return entry
-        words = set(_key(relation, statement.object))
-        current = self._shelf(statement.subject, relation).current
-        fuller = [entry for entry, key in current.items() if words < set(key) and not key[0].isdigit()]
+        if (entry := self._find_alike(statement, relation)) and not _says_more(statement, relation, entry):
+            return entry
+        short, current = _key(relation, statement.object), self._shelf(statement.subject, relation).current
+        fuller = [entry for entry, key in current.items() if _is_short_for(relation, short, key)]
         return fuller[0] if len(fuller) == 1 else None
 
     def _entry(self, statement: Statement, relation: Relation) -> Entry:
@@ -184,6 +191,18 @@ def _affirms(statement: Statement, other: Statement, relations: RelationTable) -
     relation = relations[statement.relation]
     new, old = _key(relation, statement.object), _key(relation, other.object)
     return new == (old[: len(new)] if relation.object_kind == "name" else old)
+
+
+def _says_more(statement: Statement, relation: Relation, entry: Entry) -> bool:
+    """The model takes many a liking for a favourite, so that needs the word."""
+    is_stronger = not {entry.relation.name, entry.relation.inverse}.isdisjoint(relation.implies)
+    return is_stronger and (relation.is_own or cues.names_a_favourite(statement))
+
+
+def _is_short_for(relation: Relation, short: Key, full: Key) -> bool:
+    if relation is HOME:
+        return is_part_by_name(full, short)
+    return set(short) < set(full) and not full[0].isdigit()
 
 
 def _key(relation: Relation, value: str) -> Key:

@@ -26,7 +26,8 @@ _SYNONYMS = {
     "widowed": "widow",
 }
 _LONE_CAPITAL = re.compile(r"\b[A-Z]\b(?![+#.'’])")  # blood type A, size S: no article
-_FIGURE = re.compile(r"\d(?!.*0s\Z)")  # 9.5 and 72kg, but not 40s
+_MINUS = re.compile(r"(?<![\w.,)-])(?:[-−][$£€]?|minus )(?=\d)")
+_FIGURE = re.compile(r"(?:minus)?\d(?!.*0s\Z)")  # 9.5 and 72kg, but not 40s
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)\Z")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<![su])s|ing|e|es)\Z")
 _DOUBLED_LETTER = re.compile(r"([a-z])\1\Z")
@@ -39,7 +40,7 @@ def value_key(relation: Relation, value: str) -> Key:
         return (value,)
     if relation.object_kind == "none":
         return ("",)
-    words = plain_words(value.replace("-", " "))
+    words = plain_words(_MINUS.sub("minus", value).replace("-", " "))
     if relation.object_kind == "name":
         key = [word.replace(".", "") for word in words if word not in _ARTICLES]
     elif relation.object_kind == "number":

@@ -65,6 +65,14 @@ def _section(facts: Facts, context: int | None, redaction: Redaction, headings: 
         start = held[place].offset(quote)
         return {"message": messages[place], "start": start, "end": start + len(quote.text)}
 
+    def value_of(fact: Fact) -> str:
+        """As its quote shows it, since a credential is known by the words around it."""
+        for quote in fact.evidence:
+            if (at := quote.text.find(fact.object)) >= 0:
+                excerpt = held[quote.conversation, quote.turn]
+                return excerpt.text[excerpt.offset(quote) + at :][: len(fact.object)]
+        return fact.object
+
     def worded(fact: Fact) -> Json:
         relation = facts.relations[fact.relation]
         links_people = relation.object_kind == "person"
@@ -73,7 +81,7 @@ def _section(facts: Facts, context: int | None, redaction: Redaction, headings: 
             "target": people[fact.object] if links_people else None,
             "phrase": relation.phrase,
             "inverse": relation.inverse and facts.relations[relation.inverse].phrase,
-            "value": fact.object if links_people else redaction.masked(relation.shown(fact.object)),
+            "value": fact.object if links_people else redaction.masked(relation.shown(value_of(fact))),
             "group": headings.index(_heading(relation)),
             "quotes": list(map(quoted, fact.evidence)),
             **fact.model_dump(include={"past", "inferred", "score", "since", "until"}),

@@ -84,7 +84,7 @@ def _record(value: object) -> Record | None:
 def _messages_in(item: Any, number: int) -> list[dict[str, Any]]:
     """An item's fields. A whole API response stands for the messages in it."""
     if _is_pair(item):
-        return [_fields({"role": item[0], "text": item[1]})]
+        return [_fields({"role" if item[0].islower() else "speaker": item[0], "text": item[1]})]  # Ai is a name
     record = _record(item)
     if record is None:
         raise FormatError(f"message {number} should have role and content, or speaker and text, but is {item!r:.60}")

@@ -3,8 +3,8 @@
 import html
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, MutableMapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import Field
@@ -98,7 +98,18 @@ def _entries(record: Record, workspace: Workspace) -> list[Entry]:
     profiles = {message.user: message.user_profile for message in messages if message.user_profile}
     senders = {key: _User(id=key, profile=profiles.get(key)) for key in {message.user for message in messages} if key}
     known = Workspace(ChainMap(workspace.users, senders), workspace.channels)
-    return [_entry(message, known) for message in messages]
+    return list(_threaded(_entry(message, known) for message in messages))
+
+
+def _threaded(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Slack links each reply to its thread's first message, but a "yes" answers the latest."""
+    latest: dict[str, str | None] = {}
+    for entry in entries:
+        if isinstance(entry, Message) and (thread := entry.reply_to):
+            yield replace(entry, reply_to=latest.get(thread, thread))
+            latest[thread] = entry.id
+        else:
+            yield entry
 
 
 def _entry(message: _Message, workspace: Workspace) -> Entry:
