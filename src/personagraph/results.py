@@ -41,12 +41,12 @@ class Facts(list[Fact]):
         """A row for each fact, with the columns of the CSV output."""
         from personagraph.outputs.dataframe import dataframe
 
-        return dataframe(self)
+        return dataframe(self, self.conversation)
 
     def _repr_html_(self) -> str:
         from personagraph.outputs.notebook import table
 
-        return table(self)
+        return table(self, self.relations)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle must not carry the conversation, or what was excluded from it."""

@@ -15,8 +15,9 @@ from torch.utils._pytree import tree_map_only
 from transformers.pytorch_utils import Conv1D
 
 from personagraph.research.batching import by_length, chunks
-from personagraph.research.stages import Schedule, replacing
-from personagraph.training.loop import OnStep, fit, low_precision
+from personagraph.research.stages import Schedule
+from personagraph.training.loop import OnStep, best_device, fit, low_precision
+from personagraph.training.saving import replacing
 from personagraph.training.settings import Settings
 
 _BATCHES_SORTED_TOGETHER = 16  # few enough that each epoch's batches differ
@@ -85,7 +86,7 @@ def train(
 @contextmanager
 def running(network: Network) -> Iterator[Network]:
     """A copy of `network` for inference, on the best device, with its matrices cast once and not at every token."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = best_device()
     copy = deepcopy(network).to(device).eval()
     with torch.no_grad(), low_precision(device):
         for module in copy.modules():

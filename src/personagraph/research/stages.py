@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from personagraph.training.saving import replacing
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,6 @@ def stage_file(folder: Path, name: str, *inputs: object) -> Path:
     """A file named for all that its contents depend on, so that runs share what they can and nothing else."""
     file = folder / name
     return file.with_stem(f"{file.stem}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:8]}")
-
-
-@contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """Gives a path to write to, which becomes `file` once it is whole."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f"{file.name}.partial")
-    yield partial
-    partial.replace(file)
 
 
 def write_json(file: Path, content: object, indent: int | None = None) -> None:

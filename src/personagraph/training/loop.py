@@ -15,6 +15,7 @@ from torch.utils._pytree import tree_map_only
 from transformers import get_linear_schedule_with_warmup
 
 from personagraph.errors import OptionError
+from personagraph.training.saving import replacing
 from personagraph.training.settings import Settings
 
 
@@ -39,7 +40,7 @@ def fit(
     on_step: OnStep,
 ) -> None:
     """Train `network`, which maps a batch to its loss, on the items of each epoch."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = best_device()
     network.to(device).train()
     batches = _batches(epochs, settings)
     optimizer = _optimizer(network, settings)
@@ -66,6 +67,10 @@ def fit(
             saved_at = time.monotonic()
         on_step(step + 1, len(batches), loss.item())
     network.cpu().eval()
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def low_precision(device: torch.device) -> torch.autocast:
@@ -105,10 +110,8 @@ def _optimizer(network: nn.Module, settings: Settings) -> torch.optim.Optimizer:
 
 
 def _save(checkpoint: Path, run: str, parts: dict[str, Any]) -> None:
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    partial = checkpoint.with_name(f"{checkpoint.name}.partial")
-    torch.save({"run": run} | {name: part.state_dict() for name, part in parts.items()}, partial)
-    partial.replace(checkpoint)
+    with replacing(checkpoint) as partial:
+        torch.save({"run": run} | {name: part.state_dict() for name, part in parts.items()}, partial)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from sklearn.metrics import cohen_kappa_score
 
 from personagraph.errors import InputError
 from personagraph.research.personaext.dialogues import lines_of
-from personagraph.research.stages import replacing, stage_file
+from personagraph.research.stages import stage_file
+from personagraph.training.saving import replacing
 
 TRIPLET_COLUMNS = "sentence", "subject", "relation", "object"
 
