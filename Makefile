@@ -57,7 +57,11 @@ model: .venv-dev/ready
 # Rebuilds the people model, which is for non-commercial research only.
 people-model: .venv-dev/ready
 	.venv-dev/bin/personagraph datasets download dialogre ddrel msc $(DATA_OPTION)
-	.venv-dev/bin/personagraph reproduce people $(DATA_OPTION) -o people-model/src/personagraph_people
+	.venv-dev/bin/personagraph reproduce teacher $(DATA_OPTION) -o build/teacher --checkpoint build/teacher.pt
+	.venv-dev/bin/personagraph reproduce people $(DATA_OPTION) -o build/people --checkpoint build/people.pt
+	.venv-dev/bin/personagraph reproduce people $(DATA_OPTION) -o people-model/src/personagraph_people \
+		--checkpoint build/distilled.pt --start-from build/people.pt --teacher build/teacher \
+		--epochs 3 --learning-rate 0.00007 --seed 1
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
