@@ -14,9 +14,9 @@ from personagraph.people.model import PeopleModel
 from personagraph.relations import RELATIONS
 
 HOME = [
-    ("Ana", "Mum, can you pick me up after school?"),
-    ("Ruth", "Of course, sweetheart. Did you finish your homework?"),
-    ("Ana", "Yes. Thanks, Mum!"),
+    ("Ana", "Can I stay up late tonight? Please, Mum?"),
+    ("Ruth", "Not on a school night. Brush your teeth and go to bed."),
+    ("Ana", "That's so unfair!"),
 ]
 OFFICE = [
     ("Noor", "Could I take Friday off? I'll finish the audit first."),
@@ -84,9 +84,9 @@ def test_speakers_labels_change_nothing_but_the_names(extractor):
 
 def test_a_nickname_is_joined_to_its_owner(extractor):
     turns = [
-        ("Katherine", "Mum, can you pick me up after school?"),
-        ("Ruth", "Of course, Kitty. Did you finish your homework?"),
-        ("Katherine", "Yes. Thanks, Mum!"),
+        ("Katherine", "Can I stay up late tonight? Please, Mum?"),
+        ("Ruth", "Not on a school night, Kitty. Brush your teeth and go to bed."),
+        ("Katherine", "That's so unfair!"),
     ]
     assert inferred(extractor.extract(talk(turns))) == {("Katherine", "parent", "Ruth"), ("Ruth", "child", "Katherine")}
 
