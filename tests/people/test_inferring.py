@@ -65,6 +65,11 @@ def test_strangers_are_not_related(extractor):
     assert not inferred(extractor.extract(talk(STRANGERS)))
 
 
+def test_an_ordinary_word_is_no_person():
+    facts = Extractor(infer=True, min_score=0).extract(talk(SMALL_TALK * 8, HOME))
+    assert {name for name, _, _ in inferred(facts)} <= {"Ivo", "Wen", "Ana", "Ruth"}
+
+
 def test_a_stated_fact_beats_an_inferred_one(extractor):
     facts = extractor.extract(talk(HOME, [("Ana", "Ruth is my aunt.")]))
     assert [(fact.relation, fact.inferred) for fact in facts if fact.object in ("Ana", "Ruth")] == [("relative", False)]
@@ -93,7 +98,8 @@ def test_a_nickname_is_joined_to_its_owner(extractor):
 
 @pytest.mark.parametrize("before", [0, 60])
 def test_a_long_conversation_is_covered_whole(extractor, before):
-    facts = extractor.extract(talk(SMALL_TALK * before, HOME * 14, SMALL_TALK * (60 - before)))
+    bedtime = [("Ruth", "It's nine o'clock, Ana."), *HOME]  # or "Mum" would answer the last of the small talk
+    facts = extractor.extract(talk(SMALL_TALK * before, bedtime * 10, SMALL_TALK * (60 - before)))
     assert inferred(facts) == {("Ana", "parent", "Ruth"), ("Ruth", "child", "Ana")}
 
 

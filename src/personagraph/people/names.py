@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from personagraph.extraction.sentences import Span, sentence_spans
+from personagraph.extraction.subjects import is_pronoun
 from personagraph.people.model import Encoded
 from personagraph.people.scenes import Person
 from personagraph.settling.cast import bearers_of
@@ -15,6 +16,12 @@ from personagraph.words import goes_by
 _LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"  # an accent may be a character of its own
 _NAME = re.compile(rf"{_LETTERS}(?:(?:\.? |[-.]|'(?![sSdD]\b|ll\b)){_LETTERS})*")
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
+# In a chat that names no one, the tagger picks such words, which stand where a name would.
+_NEVER_FIRST_IN_A_NAME = frozenset(
+    """a the and but or if although because to of in on at up out is are was not nothing what why how when where which
+    there let wait maybe well also just really hi hey hello bye oh ah ok okay yes yeah yep yup no nope wow lol haha
+    cool awesome nice great good sure thanks sorry please""".split()
+)
 _MOST_PEOPLE_BETWEEN = 7  # in a roster or a crowded channel, all the pairs would take seconds
 
 
@@ -70,6 +77,8 @@ def _names(encoded: Encoded, line: int) -> Iterator[str]:
         runs: list[Span] = []
         for word in _WORD.finditer(text, *sentence):
             if word.start() in tagged:
-                goes_on = runs and word.start() - runs[-1][1] <= 2 and _NAME.fullmatch(text, runs[-1][0], word.end())
-                runs.append((runs.pop()[0] if goes_on else word.start(), word.end()))
+                if runs and word.start() - runs[-1][1] <= 2 and _NAME.fullmatch(text, runs[-1][0], word.end()):
+                    runs[-1] = runs[-1][0], word.end()
+                elif not (is_pronoun(word[0]) or word[0].casefold() in _NEVER_FIRST_IN_A_NAME):
+                    runs.append(word.span())
         yield from (text[start:end] for start, end in runs if end - start > 1 and _NAME.fullmatch(text, start, end))
