@@ -23,7 +23,7 @@ from figures import save
 
 from personagraph import Conversation
 from personagraph.cli.datasets import DataOption
-from personagraph.corpus.msc import msc_turns
+from personagraph.corpus.public import public_turns
 from personagraph.extraction.parallel import usable_cores
 
 CONVERSATIONS = 300
@@ -125,7 +125,9 @@ def main(
     part: Annotated[list[Part] | None, typer.Option(help="Measure only this. Repeats.")] = None,
     size: Annotated[float, typer.Option(min=0, help="Multiplies every number of turns.")] = 1.0,
 ) -> None:
-    conversations = [Conversation(id=str(n), turns=msc_turns(data, 1, n)) for n in range(1, CONVERSATIONS + 1)]
+    conversations = [
+        Conversation(id=str(n), turns=public_turns(data, "msc", "1", n)) for n in range(1, CONVERSATIONS + 1)
+    ]
     measures = {Part.RAY: measure_ray, Part.CORES: measure_cores, Part.MEMORY: measure_memory}
     for each in part or Part:
         save(f"scale-{each}", measures[each](conversations, size))

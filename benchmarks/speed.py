@@ -29,7 +29,7 @@ from timing import seconds
 
 from personagraph import Conversation, Extractor
 from personagraph.cli.datasets import DataOption
-from personagraph.corpus.msc import msc_turns
+from personagraph.corpus.public import public_turns
 from personagraph.extraction.model import BUNDLED_MODEL
 
 TURN_COUNTS = 10, 1_000, 100_000
@@ -43,7 +43,7 @@ def unseen(data: Path | None, turns: int) -> list[Conversation]:
     """From part 1 of Multi-Session Chat, which has no labels in the corpus. Past its end it starts again."""
     conversations = []
     for number in count():
-        spoken = msc_turns(data, 1, number % MSC_CONVERSATIONS + 1)[:turns]
+        spoken = public_turns(data, "msc", "1", number % MSC_CONVERSATIONS + 1)[:turns]
         conversations.append(Conversation(id=str(number), turns=spoken))
         if not (turns := turns - len(spoken)):
             break

@@ -7,7 +7,7 @@ from typing import cast
 
 from personagraph.conversation import Turn
 from personagraph.corpus.labelled import Label, LabelledConversation
-from personagraph.corpus.msc import msc_turns
+from personagraph.corpus.public import public_turns
 from personagraph.definitions import read_relations
 from personagraph.errors import InputError, OptionError
 from personagraph.extraction.context import CONTEXT_TURNS
@@ -15,7 +15,7 @@ from personagraph.facts import Status
 from personagraph.relations import RELATIONS, Relation
 
 _SUFFIXES = (".txt", ".labels")
-_PUBLIC_CONVERSATION = re.compile(r"= msc (?P<part>[1-4])/(?P<line>[1-9]\d*)")
+_PUBLIC_CONVERSATION = re.compile(r"= (?P<name>\w+) (?P<part>\w+)/(?P<number>[1-9]\d*)")
 _LABEL = re.compile(r"(?:(?P<turn>\d+) )?> (?P<fields>.*)")
 
 
@@ -69,7 +69,7 @@ def _add_line(conversation: LabelledConversation, line: str, data: Path | None) 
         conversation.own += read_relations({name: description}, beside=conversation.own)
     elif reference := _PUBLIC_CONVERSATION.fullmatch(line):
         conversation.human_written = True
-        conversation.turns = msc_turns(data, int(reference["part"]), int(reference["line"]))
+        conversation.turns = public_turns(data, reference["name"], reference["part"], int(reference["number"]))
         conversation.labels = [[] for _ in conversation.turns]
     elif label := _LABEL.fullmatch(line):
         turn = int(label["turn"] or len(conversation.turns) - 1)
