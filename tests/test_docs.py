@@ -1,19 +1,22 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = {
-    f"{page}-{number}": code
-    for page in ("README.md", "docs/extracting.md", "docs/inferring.md", "docs/report.md")
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL), 1)
+    f"{page.name}-{number}": code
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL), 1)
 }
 
 
 @pytest.mark.parametrize("code", EXAMPLES.values(), ids=EXAMPLES)
-def test_examples_run(code, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_examples_run(code, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.make_archive("export", "zip", ROOT / "tests/readers/fixtures/slack")
     exec(code, {})
 
 
