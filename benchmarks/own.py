@@ -63,7 +63,7 @@ def main():
         teaching_seconds = time.perf_counter() - start
         taught_model = FactModel(folder)
         taught = scores(taught_model, turns)
-    human_written = read_corpus(sorted(CORPUS.glob("*.labels")), options.data)
+    human_written = read_corpus(sorted(CORPUS.glob("msc-*.labels")), options.data)
     chat = list(examples(each for each in human_written if each.is_dev))[:CHAT_TURNS]
     taught_vectors = dict(list(taught_model.taught_vectors.items())[:UNRELATED])
     result = {

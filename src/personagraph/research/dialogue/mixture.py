@@ -42,15 +42,18 @@ def epochs(sources: Sequence[Source], count: int, seed: int) -> Iterator[list[Di
 
 def people_sources(corpus: Path, data: Path | None, seed: int) -> list[Source]:
     chance = np.random.default_rng(seed)
-    labelled = [each for each in read_corpus([corpus], data) if not each.is_dev]
+
+    def labelled(files: str) -> list[LabelledConversation]:
+        return [each for each in read_corpus(sorted(corpus.glob(files)), data) if not each.is_dev]
+
     showing = (each.dialogue() for each in read_sketches(corpus / "inferred") if not each.is_dev)
-    stating = (_stating(each) for each in labelled if Path(each.origin).name.startswith("people-"))
+    stating = map(_stating, labelled("people-*.txt"))
     return [
         Source([_with_everyday_targets(episode, chance) for episode in read_dialogre(data, "train")], has_cast=True),
         Source([session.dialogue for session in read_ddrel(data, "train")], 0.22, has_cast=True),
         Source([_with_kinds(each) for each in showing if each.pairs], 0.6),
         Source([each for each in stating if each.pairs], 0.15),
-        Source([_between_strangers(each) for each in labelled if each.human_written], 0.02),
+        Source([_between_strangers(each) for each in labelled("msc-*.labels")], 0.02),
     ]
 
 
