@@ -16,6 +16,7 @@ from personagraph.training.targets import Lesson, Unit
 _HIDDEN_TOKEN_SHARE = 0.03  # stands in for dropout, and for words that the encoder does not know
 _LOWER_CASE_SHARE = 0.15
 _LEAST_ROW_TOKENS = 64
+_WIDTHS_TRIED = 24
 
 
 def collate(units: Sequence[Unit], rng: np.random.Generator, mask_token: int) -> Batch:
@@ -52,9 +53,15 @@ def places(rows: Rows) -> list[tuple[int, int]]:
 
 
 def _packing(windows: Sequence[Window]) -> list[list[int]]:
-    """Which windows share each row: longest first, each goes in the first row that has room."""
+    """Which windows share each row, at the width that leaves the least padding."""
     lengths = [len(window.tokens) for window in windows]
-    width = max(*lengths, _LEAST_ROW_TOKENS)
+    least = max(*lengths, _LEAST_ROW_TOKENS)
+    packings = {width: _first_fit(lengths, width) for width in range(least, least + _WIDTHS_TRIED)}
+    return packings[min(packings, key=lambda width: width * len(packings[width]))]
+
+
+def _first_fit(lengths: list[int], width: int) -> list[list[int]]:
+    """Longest first, each goes in the first row that has room."""
     rows: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         with_room = (row for row in rows if sum(lengths[each] for each in row) + lengths[index] <= width)
