@@ -45,7 +45,7 @@ check-lowest-extras: .venv-uv/ready
 
 # Rebuilds the bundled model. DATA=DIR names a folder of public data sets to use in place of the cache.
 model: .venv-dev/ready
-	.venv-dev/bin/personagraph datasets download msc $(DATA_OPTION)
+	.venv-dev/bin/personagraph datasets download msc convai2 laps $(DATA_OPTION)
 	.venv-dev/bin/personagraph train corpus $(DATA_OPTION) -o build/first-stage --checkpoint build/first-stage.pt
 	.venv-dev/bin/personagraph train corpus/own corpus/plain $(DATA_OPTION) -o build/second-stage \
 		--checkpoint build/second-stage.pt --start-from build/first-stage.pt \
