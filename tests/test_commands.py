@@ -133,3 +133,15 @@ def test_an_output_among_the_chats_of_a_folder_is_refused(run, tmp_path):
     (chat := tmp_path / "chat.txt").write_text(NURSE)
     assert "read as a chat" in run("extract", tmp_path, "-o", chat, status=1).stderr
     assert chat.read_text() == NURSE
+
+
+def test_an_output_file_of_an_unknown_kind_is_refused(run, tmp_path):
+    file = tmp_path / "facts.xlsx"
+    assert "Use .csv" in run("extract", "-", "-o", file, input="Ana: I'm a nurse.", status=1).stderr
+    assert not file.exists()
+
+
+def test_about_takes_the_name_that_a_speaker_gives(run):
+    chat = "Guest: My name is Kemi and I'm a nurse.\nTom: I'm a pilot."
+    facts = json.loads(run("extract", "-", "--about", "Kemi", "--format", "jsonl", input=chat).stdout)["facts"]
+    assert {fact["object"] for fact in facts} == {"Kemi", "nurse"}

@@ -279,3 +279,9 @@ def test_a_name_may_end_in_a_noun_of_kinship():
 @pytest.mark.parametrize("name", ["Ai", "Bing", "Developer"])
 def test_a_pairs_speaker_is_not_taken_for_a_role(name):
     assert lines(extract([(name, "I'm a nurse.")])) == {f"{name} | has_profession | nurse"}
+
+
+@pytest.mark.parametrize("opening", ["my", "My"])
+def test_a_noun_before_a_name_makes_no_second_person(opening):
+    facts = extract(f"Ana: {opening} friend Bob has a dog too")
+    assert [fact.subject for fact in facts if fact.relation == "have_pet"] == ["Bob"]

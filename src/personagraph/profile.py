@@ -87,5 +87,9 @@ def people_in(fact: Fact | Statement, relations: RelationTable) -> list[str]:
     return [fact.subject, fact.object] if relations[fact.relation].object_kind == "person" else [fact.subject]
 
 
-def involves(fact: Fact, asked: str, relations: RelationTable) -> bool:
-    return any(goes_by(name, asked) for name in people_in(fact, relations))
+def involving(facts: Facts, asked: str) -> Facts:
+    """Those about whoever is labelled `asked`, or has said that this is their name."""
+    called = {fact.subject for fact in facts if fact.relation == "name" and goes_by(fact.object, asked)}
+    return facts.where(
+        lambda fact: any(name in called or goes_by(name, asked) for name in people_in(fact, facts.relations))
+    )

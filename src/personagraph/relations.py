@@ -161,7 +161,9 @@ def _check_names(own: Sequence[Relation]) -> None:
     for relation in own:
         if holder := taken.get(relation.name.casefold()):
             raise OptionError(f"the relation {relation.name!r} clashes with {holder}. Rename it, or leave it out.")
-        taken[relation.name.casefold()] = f"your relation {relation.name!r}, which is already defined or taught"
+        taken[relation.name.casefold()] = (
+            f"your relation {relation.name!r}, which is already defined or taught (`teach` replaces one)"
+        )
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

@@ -37,7 +37,7 @@ def teach(
     base, folder = FactModel(model), Path(output).expanduser()
     if folder.is_dir() and any(folder.iterdir()) and not (folder.samefile(base.folder) and model):
         raise OptionError(
-            f"{folder} is not empty. Name a new folder or, to teach the model there, pass it as the model."
+            f"{folder} is not empty. Name a new folder or, to teach the model there, pass it as --model (model=)."
         )
     new = read_relations(relations, replacing=base.taught)
     if not new:

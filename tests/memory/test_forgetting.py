@@ -156,3 +156,41 @@ def test_a_place_or_a_date_is_not_the_person_of_that_name(memory):
         memory.remember(*fact, user_id="u")
     memory.forget(user_id="u", person="May")
     assert known(memory) == {"user | birthday | May 5"}
+
+
+@pytest.mark.parametrize("argument", ["person", "conversation_id", "fact_id"])
+def test_none_does_not_stand_for_the_whole_user(memory, argument):
+    memory.remember("user", HOME, "Denver", user_id="u")
+    with pytest.raises(OptionError, match=argument):
+        memory.forget(user_id="u", **{argument: None})
+    assert known(memory) == {f"user | {HOME} | Denver"}
+
+
+def test_a_corrected_slip_does_not_come_back(memory):
+    tell(memory, "I'm 34.", "Sorry, typo, I'm 43.")
+    assert known(memory) == {"user | has_age | 43"}
+    memory.forget(user_id="u", fact_id=the_fact(memory, "43").id)
+    assert not known(memory)
+
+
+@pytest.mark.parametrize("person", ["user's sister", "my sister", "sister"])
+def test_an_unnamed_person_goes_whole(memory, person):
+    for said in ("me", "have_sibling", "sister"), ("my sister", HOME, "Cardiff"), ("I", "have_sibling", "brother"):
+        memory.remember(*said, user_id="u")
+    assert len(memory.facts(user_id="u", person="me")) == 2
+    memory.forget(user_id="u", person=person)
+    assert known(memory) == {"user | have_sibling | brother"}
+
+
+def test_a_named_person_is_forgotten_by_their_role(memory):
+    tell(memory, "My wife Jo is a vet.", "I live in Denver.")
+    memory.forget(user_id="u", person="my wife")
+    assert known(memory) == {f"user | {HOME} | Denver"}
+
+
+def test_the_name_that_the_user_gave_means_the_user(memory):
+    for said in ("user", "name", "Sam"), ("user", HOME, "Leeds"), ("Tom", HOME, "York"):
+        memory.remember(*said, user_id="u")
+    shown = memory.facts(user_id="u", person="sam")
+    assert len(shown) == 2
+    assert lines(memory.forget(user_id="u", person="sam").removed) == lines(shown)

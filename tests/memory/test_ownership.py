@@ -99,3 +99,13 @@ def test_a_namesakes_facts_do_not_become_the_users_later(memory):
         memory.add([user(text, id="edited")], user_id="u")
     assert known(memory) == {vet, f"user | {HOME} | Boise"}
     assert not vet.startswith("user")
+
+
+@pytest.mark.parametrize(("me", "cause"), [("Maria", "whole name"), ("Maria Lopez", "already the user")])
+def test_a_name_that_would_split_or_join_people_is_refused(memory, me, cause):
+    chat = "Priya: I live in Denver.\nMaria Lopez: I live in Lisbon."
+    memory.add(chat, user_id="u", me="Priya")
+    before = memory.export(user_id="u")
+    with pytest.raises(OptionError, match=cause):
+        memory.add(chat, user_id="u", me=me)
+    assert memory.export(user_id="u") == before

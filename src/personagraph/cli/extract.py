@@ -83,17 +83,24 @@ def _extract_here(
         raise OptionError(f"{output} is a folder. Name a file for -o.")
     if output:
         check_not_an_input(output, inputs.files)
+    output_format = output_format or _format_for(output)
     with turn_progress() as on_turn:
         results = results_about(extractor, about, inputs, on_turn)
         # Input that gives nothing leaves an existing output file as it was.
         if first := next(iter(results), None):
             with _opened(output) as file:
-                (output_format or _format_for(output)).write(chain([first], results), extractor.relations, file)
+                output_format.write(chain([first], results), extractor.relations, file)
 
 
 def _format_for(output: Path | None) -> Format:
     ending = output.suffix.lower() if output else ""
-    return {".json": Format.JSONL, **{f".{each}": each for each in Format}}.get(ending, Format.TABLE)
+    formats = {"": Format.TABLE, ".txt": Format.TABLE, ".json": Format.JSONL} | {f".{each}": each for each in Format}
+    if ending not in formats:
+        raise OptionError(
+            f"cannot write a {ending} file. Use .csv, .jsonl, .graphml or .txt, or give --format. "
+            "`personagraph report` writes HTML."
+        )
+    return formats[ending]
 
 
 @contextmanager

@@ -109,11 +109,14 @@ def forget(
     database: DatabaseOption = DEFAULT_DATABASE,
     person: Annotated[str | None, typer.Option(metavar="NAME", help="Only this person.")] = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation.")] = None,
-    fact: Annotated[str | None, typer.Option(metavar="ID", help="Only this fact.")] = None,
+    fact: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this fact. `show --format csv` gives the ids.")
+    ] = None,
 ) -> None:
     """Erase one person, conversation or fact, or else the whole user."""
+    given = {"person": person, "conversation_id": conversation, "fact_id": fact}
     with open_existing(database) as memory:
-        _report([memory.forget(user_id=user, person=person, conversation_id=conversation, fact_id=fact)])
+        _report([memory.forget(user_id=user, **{name: value for name, value in given.items() if value is not None})])
 
 
 @app.command()

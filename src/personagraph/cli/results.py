@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from personagraph.conversation import Conversation
 from personagraph.extractor import Extractor
-from personagraph.profile import involves
+from personagraph.profile import involving
 from personagraph.results import Facts
 
 
@@ -16,4 +16,4 @@ def results_about(
 ) -> Iterator[tuple[Conversation, Facts]]:
     """Each conversation with the facts that involve `about`, or with all if that is not given."""
     for conversation, facts in extractor.extract_many(conversations, on_turn):
-        yield conversation, facts.where(lambda fact: not about or involves(fact, about, extractor.relations))
+        yield conversation, involving(facts, about) if about else facts

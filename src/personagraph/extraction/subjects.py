@@ -20,6 +20,7 @@ _FULL_NAME = re.compile(rf"(?!{_DESCRIBES} )(?:[A-Z][a-z]+ )+[A-Z][a-z]+")  # We
 _CUT_WORD = re.compile(r"\w+['’]?\Z")  # it may also point at the "s husband" of "Priya's husband"
 _OWNED = re.compile(rf"(?:one of )?(?P<owner>{_OWNER}) (?P<who>.+)", re.I)
 _DESCRIBED = re.compile(r"(?:an?|the|this|that) (?P<who>.+?)(?: of (?:mine|ours))?", re.I)
+_NOUN_AND_NAME = re.compile(r"(?:.+ )?(?P<noun>[a-z-]+) (?P<name>[A-Z][a-z]+(?: [A-Z][a-z]+)*)")  # my friend Bob
 _SPANS_CLAUSES = re.compile(r"[,;:!?]")
 _POSSESSIVE = re.compile(r"['’]s\b")
 
@@ -56,6 +57,8 @@ def _with_owner(phrase: str, passage: Passage, window: Window) -> str | None:
     speaker = window.passages[-1].turn.speaker
     if is_pronoun(phrase) or not plain_words(phrase) or _SPANS_CLAUSES.search(phrase):
         return None
+    if (named := _NOUN_AND_NAME.fullmatch(phrase)) and named["noun"] in SINGULARS and not is_kin(named["name"]):
+        return named["name"]
     if owned := _OWNED.fullmatch(phrase):
         owner = _owner(owned["owner"].lower(), passage, window)
         return owner and f"{owner}'s {owned['who'].lower()}"

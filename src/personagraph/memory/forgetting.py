@@ -1,10 +1,11 @@
 """Forgetting a fact, a person or a conversation."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from personagraph.errors import OptionError
 from personagraph.facts import Evidence, Fact, Statement
+from personagraph.kinship import SINGULARS
 from personagraph.masking import MASK, HiddenPhrases, masked
 from personagraph.memory.account import Account, Kept, Said, Thread
 from personagraph.memory.concealment import Concealment, reworded
@@ -53,16 +54,19 @@ def forget_fact(account: Account, fact: Fact) -> None:
         and each.status != "present"
         and each.object not in each.quote.text
     ]
-    _erase(account, twins, also=conclusions)
+    _erase(account, twins, also=[*conclusions, *_corrected(statements, {*twins, *conclusions}, fact, relations)])
 
 
 def forget_person(account: Account, asked: str) -> None:
     """Their facts go, with every statement that names them: "Priya's husband", or "lives with Priya"."""
     statements, person = account.statements(), renamed(asked, account.marks)
-    who = _who_is_who(statements, account.relations)
     mentions = {name for each in statements for name in (*people_in(each, account.relations), each.quote.speaker)}
+    mentions |= {each.object for each in statements if each.relation == "name" and each.status == "present"}
+    if person.casefold() in SINGULARS and not any(goes_by(name, person) for name in mentions):
+        asked = person = f"{USER}'s {person.casefold()}"
+    who = _who_is_who(statements, account.relations, [person] if "'s " in person else [])
     exact = {who(name) for name in mentions if name.casefold() == person.casefold()}
-    meant = exact or {who(name) for name in mentions if goes_by(name, person)} or {person}
+    meant = exact or {who(name) for name in mentions if goes_by(name, person)} or {who(person)}
     if len(meant) > 1:
         raise OptionError("several people have that first name. Give the whole name.")
     [them] = meant
@@ -70,11 +74,14 @@ def forget_person(account: Account, asked: str) -> None:
     names = {name for name in spellings if name.casefold() != USER and "'s " not in name}
     others = [name for name in mentions if who(name) != them]
     names |= {first for name in names for first in name.split()[:1] if not any(goes_by(each, first) for each in others)}
+    descriptions = {name.casefold() for name in {person, *spellings} - names}
 
     def is_theirs(statement: Statement) -> bool:
         people = people_in(statement, account.relations)
         if any(f"{who(name)}'s ".startswith(f"{them}'s ") or name.partition("'s ")[0] in names for name in people):
             return True
+        if len(people) == 1 and f"{who(statement.subject)}'s {statement.object}".casefold() in descriptions:
+            return True  # that they exist: "user has siblings sister"
         spelt = {f"{name}'s" for name in names} if statement.relation in _PLACES_AND_DATES else names
         return len(people) == 1 and masked(statement.object, spelt) != statement.object
 
@@ -89,8 +96,24 @@ def forget_conversation(account: Account, conversation_id: str) -> None:
     _erase(account, [each for each in account.statements() if each.quote.conversation == conversation_id])
 
 
-def _who_is_who(statements: list[Statement], relations: RelationTable) -> Callable[[str], str]:
-    cast = Cast(relations)
+def _corrected(
+    statements: list[Statement], gone: set[Statement], fact: Fact, relations: RelationTable
+) -> list[Statement]:
+    """The slips that `fact` put right. They were never true, so they must not hold again without it."""
+    known = {each.id for each in settle(statements, relations)}
+    revived = {
+        (quote.conversation, quote.turn, each.object)
+        for each in settle([each for each in statements if each not in gone], relations)
+        if each.id not in known and (each.subject, each.relation) == (fact.subject, fact.relation)
+        for quote in each.evidence
+    }
+    return [each for each in statements if each.relation == fact.relation and (*turn_of(each), each.object) in revived]
+
+
+def _who_is_who(
+    statements: list[Statement], relations: RelationTable, also: Iterable[str] = ()
+) -> Callable[[str], str]:
+    cast = Cast(relations, also)
     cast.learn(statements)
 
     def who(mention: str) -> str:

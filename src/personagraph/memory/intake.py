@@ -90,7 +90,7 @@ class Intake:
         if (plan.key, plan.before) != (marks.key, account.thread(self._conversation_id)):
             plan = self.plan(account)  # another caller has written meanwhile, or the user is new
         if self._me:
-            note_name(marks, self._me)
+            note_name(marks, self._me, {turn.speaker for turn in self._turns})
         has_new_name = account.has_new_marks
         speakers = {said.turn.speaker for said in plan.said}
         new, hidden = [], []

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from os import PathLike
+from types import EllipsisType
 from typing import Any, Self, get_args
 
 from pydantic_core import to_jsonable_python
@@ -18,10 +19,10 @@ from personagraph.memory.account import Account, Kept, user_row
 from personagraph.memory.arguments import checked_messages, checked_name, checked_time
 from personagraph.memory.database import NO_USER, Database
 from personagraph.memory.intake import Intake
-from personagraph.memory.naming import USER, renamed, with_user_renamed
+from personagraph.memory.naming import USER, in_third_person, renamed, with_user_renamed
 from personagraph.memory.prompt import prompt
 from personagraph.memory.vocabulary import Vocabulary, define
-from personagraph.profile import Selection, involves
+from personagraph.profile import Selection, involving
 from personagraph.readers import ConversationLike
 from personagraph.results import Facts
 
@@ -105,7 +106,7 @@ class Memory:
         time: datetime | str | None = None,
     ) -> Changes:
         """State a fact, as if it had been said. A `status` of `past` ends it, and `retracted` removes it."""
-        subject, value = checked_name("subject", subject).strip(), checked_name("object", object).strip()
+        subject, value = in_third_person(checked_name("subject", subject)), checked_name("object", object).strip()
         if status not in get_args(Status):
             raise OptionError(f"status must be one of {', '.join(get_args(Status))}")
         time = checked_time("time", time) or datetime.now(UTC)
@@ -134,8 +135,7 @@ class Memory:
         with self._account(user_id) as (account, vocabulary):
             facts = vocabulary.profiles.facts_at(account, at) if at else vocabulary.profiles.facts(account)
         if person is not None:
-            asked = renamed(checked_name("person", person), account.marks)
-            facts = facts.where(lambda fact: involves(fact, asked, account.relations))
+            facts = involving(facts, renamed(in_third_person(checked_name("person", person)), account.marks))
         if relation is not None:
             names = account.relations.named([checked_name("relation", relation)])
             facts = facts.where(lambda fact: fact.relation in names)
@@ -168,18 +168,27 @@ class Memory:
         return dict(to_jsonable_python(held))
 
     def forget(
-        self, *, user_id: str, person: str | None = None, conversation_id: str | None = None, fact_id: str | None = None
+        self,
+        *,
+        user_id: str,
+        person: str | EllipsisType = ...,
+        conversation_id: str | EllipsisType = ...,
+        fact_id: str | EllipsisType = ...,
     ) -> Changes:
-        """Erase one person, conversation or fact, or else the whole user. Tells what is gone and what holds again."""
-        chosen = {"person": person, "conversation_id": conversation_id, "fact_id": fact_id}
-        if len([checked_name(name, value) for name, value in chosen.items() if value is not None]) > 1:
+        """Erase one person, conversation or fact, or else the whole user. Tells what is gone and what holds again.
+
+        None is refused, so that a look-up that found nothing cannot erase the user.
+        """
+        given = {"person": person, "conversation_id": conversation_id, "fact_id": fact_id}
+        chosen = {name: checked_name(name, value) for name, value in given.items() if value is not ...}
+        if len(chosen) > 1:
             raise OptionError("give only one of person, conversation_id and fact_id")
         with self._account(user_id, writes=True) as (account, vocabulary):
             facts = vocabulary.profiles.facts(account)
-            if account.exists and any(chosen.values()):
-                if person:
-                    forgetting.forget_person(account, person)
-                if conversation_id:
+            if account.exists and chosen:
+                if person is not ...:
+                    forgetting.forget_person(account, in_third_person(person))
+                if conversation_id is not ...:
                     forgetting.forget_conversation(account, conversation_id)
                 if fact := next((fact for fact in facts if fact.id == fact_id), None):
                     forgetting.forget_fact(account, fact)

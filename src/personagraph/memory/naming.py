@@ -1,7 +1,9 @@
 """The user is one person, whatever a chat calls them."""
 
+import re
 from collections.abc import Collection
 
+from personagraph.errors import OptionError
 from personagraph.facts import Statement
 from personagraph.memory.account import Account
 from personagraph.memory.marks import Marks
@@ -10,8 +12,25 @@ from personagraph.words import goes_by
 
 USER = "user"
 
+_MY = re.compile(r"\A[Mm]y (?=[a-z])")  # not My Linh
 
-def note_name(marks: Marks, me: str) -> None:
+
+def in_third_person(mention: str) -> str:
+    """A caller's "me" is `user`, and "my sister" is `user's sister`."""
+    mention = mention.strip()
+    return USER if mention.casefold() in ("i", "me", "myself") else _MY.sub(f"{USER}'s ", mention)
+
+
+def note_name(marks: Marks, me: str, speakers: Collection[str]) -> None:
+    """A name cannot be taken back, so a new one is refused if it would split the user or join them to someone else."""
+    if _is_user(me, marks):
+        return
+    speaks = any(name.casefold() == me.casefold() for name in speakers)
+    if not speaks and any(goes_by(name, me) and not _is_user(name, marks) for name in speakers):
+        raise OptionError("me is only the first name of a speaker. Give their whole name, as the chat has it.")
+    known = [name for name in speakers if marks.of_name("name", name) in marks]
+    if speaks and any(not (goes_by(name, me) or goes_by(me, name)) for name in known):
+        raise OptionError("another speaker in this chat is already the user. If both are, give them one name first.")
     marks.add(marks.of_name("name", me))
     marks.add(marks.of_name("first name", me.split()[0]))
 

@@ -62,10 +62,11 @@ def create_server(memory: Memory, user_id: str) -> MCPServer:
     @server.tool(annotations=_ERASES)
     def forget(fact_id: str | None = None, person: str | None = None, conversation_id: str | None = None) -> Changes:
         """Erase one fact, person or conversation for good. Give exactly one."""
-        if not (fact_id or person or conversation_id):
+        given = {"fact_id": fact_id, "person": person, "conversation_id": conversation_id}
+        if not any(given.values()):
             raise ToolError("give one of fact_id, person and conversation_id")
         with _refusals():
-            return memory.forget(user_id=user_id, fact_id=fact_id, person=person, conversation_id=conversation_id)
+            return memory.forget(user_id=user_id, **{name: value for name, value in given.items() if value})
 
     @server.tool(annotations=_READS)
     def export() -> dict[str, Any]:

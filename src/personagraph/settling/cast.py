@@ -28,10 +28,10 @@ class _Role(NamedTuple):
 class Cast:
     """Where it cannot tell that two mentions are one person, they stay two."""
 
-    def __init__(self, relations: RelationTable) -> None:
+    def __init__(self, relations: RelationTable, mentions: Iterable[str] = ()) -> None:
         self._relations = relations
         self._speakers: set[str] = set()
-        self._mentions: dict[str, None] = {}  # in order, since the first wording is the one shown
+        self._mentions = dict.fromkeys(mentions)  # in order, since the first wording is the one shown
         self._own_names: dict[tuple[str, str], None] = {}  # speaker and name
         self._holders: dict[tuple[_Role, str], None] = {}  # role and name
         self._crowded: set[_Role] = set()  # roles with a sign of a second holder: "my sisters", "my other sister"
