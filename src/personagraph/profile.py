@@ -88,8 +88,12 @@ def people_in(fact: Fact | Statement, relations: RelationTable) -> list[str]:
 
 
 def involving(facts: Facts, asked: str) -> Facts:
-    """Those about whoever is labelled `asked`, or has said that this is their name."""
-    called = {fact.subject for fact in facts if fact.relation == "name" and goes_by(fact.object, asked)}
-    return facts.where(
-        lambda fact: any(name in called or goes_by(name, asked) for name in people_in(fact, facts.relations))
-    )
+    """Those about whoever is labelled `asked` or, if no one is, has that name."""
+    if labelled := facts.where(lambda fact: any(goes_by(name, asked) for name in people_in(fact, facts.relations))):
+        return labelled
+    people = called(facts, asked)
+    return facts.where(lambda fact: not people.isdisjoint(people_in(fact, facts.relations)))
+
+
+def called(facts: Iterable[Fact], name: str) -> set[str]:
+    return {fact.subject for fact in facts if fact.relation == "name" and not fact.past and goes_by(fact.object, name)}

@@ -184,6 +184,7 @@ def test_an_unnamed_person_goes_whole(memory, person):
 
 def test_a_named_person_is_forgotten_by_their_role(memory):
     tell(memory, "My wife Jo is a vet.", "I live in Denver.")
+    assert lines(memory.facts(user_id="u", person="my wife")) == known(memory, person="Jo") != set()
     memory.forget(user_id="u", person="my wife")
     assert known(memory) == {f"user | {HOME} | Denver"}
 
@@ -194,3 +195,21 @@ def test_the_name_that_the_user_gave_means_the_user(memory):
     shown = memory.facts(user_id="u", person="sam")
     assert len(shown) == 2
     assert lines(memory.forget(user_id="u", person="sam").removed) == lines(shown)
+
+
+@pytest.mark.parametrize(
+    ("said", "person", "erased"),
+    [
+        ([("user", "name", "Jon"), ("user", "name", "Joan")], "Jon", "user | name | Jon | past"),
+        ([("user", "name", "Sam"), ("user", "friend", "Sam Jones")], "Sam Jones", "user | friend | Sam Jones"),
+        ([("user", "name", "Sam Carter"), ("user", "friend", "Sam Jones")], "Sam", "user | friend | Sam Jones"),
+        ([("my teacher", HOME, "York")], "my teacher", f"user's teacher | {HOME} | York"),
+        ([("Tom", "friend", "my sister")], "my sister", "Tom | friend | user's sister"),
+    ],
+)
+def test_a_word_in_common_does_not_cost_the_user_their_facts(memory, said, person, erased):
+    for statement in [("user", "has_profession", "teacher"), *said]:
+        memory.remember(*statement, user_id="u")
+    assert "user | has_profession | teacher" not in known(memory, person=person)
+    assert erased in lines(memory.forget(user_id="u", person=person).removed)
+    assert "user | has_profession | teacher" in known(memory)

@@ -101,7 +101,9 @@ def test_a_namesakes_facts_do_not_become_the_users_later(memory):
     assert not vet.startswith("user")
 
 
-@pytest.mark.parametrize(("me", "cause"), [("Maria", "whole name"), ("Maria Lopez", "already the user")])
+@pytest.mark.parametrize(
+    ("me", "cause"), [("Maria", "whole name"), ("Maria Lopez Ruiz", "whole name"), ("María Lopez", "already the user")]
+)
 def test_a_name_that_would_split_or_join_people_is_refused(memory, me, cause):
     chat = "Priya: I live in Denver.\nMaria Lopez: I live in Lisbon."
     memory.add(chat, user_id="u", me="Priya")

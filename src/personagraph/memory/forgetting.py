@@ -1,7 +1,7 @@
 """Forgetting a fact, a person or a conversation."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 
 from personagraph.errors import OptionError
 from personagraph.facts import Evidence, Fact, Statement
@@ -9,11 +9,10 @@ from personagraph.kinship import SINGULARS
 from personagraph.masking import MASK, HiddenPhrases, masked
 from personagraph.memory.account import Account, Kept, Said, Thread
 from personagraph.memory.concealment import Concealment, reworded
-from personagraph.memory.naming import USER, renamed
-from personagraph.profile import people_in
+from personagraph.memory.naming import USER, renamed, who_is_who
+from personagraph.profile import called, people_in
 from personagraph.relations import RelationTable
 from personagraph.settling import settle
-from personagraph.settling.cast import Cast
 from personagraph.settling.rules import turn_of
 from personagraph.words import goes_by
 
@@ -22,11 +21,15 @@ _PLACES_AND_DATES = frozenset(
     """birthday favorite_season place_origin live_in_citystatecountry international_exp like_goto favorite_place
     attend_school employed_by_company""".split()
 )
+# Whose object may be a person's noun, as in "has siblings: sister". A teacher's profession is not their teacher.
+_SPEAKING_OF_SOMEONE = frozenset(
+    "have_children have_sibling have_family relationship live_with raised_by get_along fall_out".split()
+)
 
 
 def forget_fact(account: Account, fact: Fact) -> None:
     statements, relations = account.statements(), account.relations
-    who = _who_is_who(statements, relations)
+    who = who_is_who(statements, relations)
     names = fact.relation, relations[fact.relation].inverse, *relations.alike(fact.relation)
     people = set(map(who, people_in(fact, relations)))
     stating = [
@@ -61,12 +64,14 @@ def forget_person(account: Account, asked: str) -> None:
     """Their facts go, with every statement that names them: "Priya's husband", or "lives with Priya"."""
     statements, person = account.statements(), renamed(asked, account.marks)
     mentions = {name for each in statements for name in (*people_in(each, account.relations), each.quote.speaker)}
-    mentions |= {each.object for each in statements if each.relation == "name" and each.status == "present"}
     if person.casefold() in SINGULARS and not any(goes_by(name, person) for name in mentions):
         asked = person = f"{USER}'s {person.casefold()}"
-    who = _who_is_who(statements, account.relations, [person] if "'s " in person else [])
+    who = who_is_who(statements, account.relations, person)
     exact = {who(name) for name in mentions if name.casefold() == person.casefold()}
-    meant = exact or {who(name) for name in mentions if goes_by(name, person)} or {who(person)}
+    meant = exact or {who(name) for name in mentions if goes_by(name, person)}
+    meant = (
+        meant or called(settle(statements, account.relations), person) or {who(person) if "'s " in person else person}
+    )
     if len(meant) > 1:
         raise OptionError("several people have that first name. Give the whole name.")
     [them] = meant
@@ -80,8 +85,9 @@ def forget_person(account: Account, asked: str) -> None:
         people = people_in(statement, account.relations)
         if any(f"{who(name)}'s ".startswith(f"{them}'s ") or name.partition("'s ")[0] in names for name in people):
             return True
-        if len(people) == 1 and f"{who(statement.subject)}'s {statement.object}".casefold() in descriptions:
-            return True  # that they exist: "user has siblings sister"
+        described = f"{who(statement.subject)}'s {statement.object}".casefold()
+        if statement.relation in _SPEAKING_OF_SOMEONE and described in descriptions:
+            return True
         spelt = {f"{name}'s" for name in names} if statement.relation in _PLACES_AND_DATES else names
         return len(people) == 1 and masked(statement.object, spelt) != statement.object
 
@@ -108,21 +114,6 @@ def _corrected(
         for quote in each.evidence
     }
     return [each for each in statements if each.relation == fact.relation and (*turn_of(each), each.object) in revived]
-
-
-def _who_is_who(
-    statements: list[Statement], relations: RelationTable, also: Iterable[str] = ()
-) -> Callable[[str], str]:
-    cast = Cast(relations, also)
-    cast.learn(statements)
-
-    def who(mention: str) -> str:
-        try:
-            return cast[mention]
-        except KeyError:
-            return mention
-
-    return who
 
 
 def _states(statement: Statement, fact: Fact, who: Callable[[str], str], relations: RelationTable) -> bool:

@@ -19,7 +19,7 @@ from personagraph.memory.account import Account, Kept, user_row
 from personagraph.memory.arguments import checked_messages, checked_name, checked_time
 from personagraph.memory.database import NO_USER, Database
 from personagraph.memory.intake import Intake
-from personagraph.memory.naming import USER, in_third_person, renamed, with_user_renamed
+from personagraph.memory.naming import USER, in_third_person, renamed, who_is_who, with_user_renamed
 from personagraph.memory.prompt import prompt
 from personagraph.memory.vocabulary import Vocabulary, define
 from personagraph.profile import Selection, involving
@@ -112,6 +112,8 @@ class Memory:
         time = checked_time("time", time) or datetime.now(UTC)
         with self._account(user_id, writes=True) as (account, vocabulary):
             text = _sentence(subject, checked_name("relation", relation), value, vocabulary.extractor.selection)
+            if account.relations[relation].object_kind == "person":
+                value = in_third_person(value)
             thread = account.thread(REMEMBERED)
             account.put_thread(REMEMBERED, thread.model_copy(update={"length": thread.length + 1}))
             quote = Evidence(
@@ -134,8 +136,11 @@ class Memory:
         at = checked_time("at", at)
         with self._account(user_id) as (account, vocabulary):
             facts = vocabulary.profiles.facts_at(account, at) if at else vocabulary.profiles.facts(account)
-        if person is not None:
-            facts = involving(facts, renamed(in_third_person(checked_name("person", person)), account.marks))
+            if person is not None:
+                asked = renamed(in_third_person(checked_name("person", person)), account.marks)
+                if "'s " in asked:
+                    asked = who_is_who(account.statements(), account.relations, asked)(asked)
+                facts = involving(facts, asked)
         if relation is not None:
             names = account.relations.named([checked_name("relation", relation)])
             facts = facts.where(lambda fact: fact.relation in names)

@@ -1,14 +1,16 @@
-"""The user is one person, whatever a chat calls them."""
+"""Whom a name means. The user is one person, whatever a chat calls them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from personagraph.errors import OptionError
 from personagraph.facts import Statement
 from personagraph.memory.account import Account
 from personagraph.memory.marks import Marks
 from personagraph.readers.roles import USER_ROLES
-from personagraph.words import goes_by
+from personagraph.relations import RelationTable
+from personagraph.settling.cast import Cast
+from personagraph.words import goes_by, plain_words
 
 USER = "user"
 
@@ -25,11 +27,11 @@ def note_name(marks: Marks, me: str, speakers: Collection[str]) -> None:
     """A name cannot be taken back, so a new one is refused if it would split the user or join them to someone else."""
     if _is_user(me, marks):
         return
-    speaks = any(name.casefold() == me.casefold() for name in speakers)
-    if not speaks and any(goes_by(name, me) and not _is_user(name, marks) for name in speakers):
-        raise OptionError("me is only the first name of a speaker. Give their whole name, as the chat has it.")
-    known = [name for name in speakers if marks.of_name("name", name) in marks]
-    if speaks and any(not (goes_by(name, me) or goes_by(me, name)) for name in known):
+    alike = {name for name in speakers if _begin_alike(name, me)}
+    speaks = any(marks.of_name("name", name) == marks.of_name("name", me) for name in speakers)
+    if not speaks and not all(_is_user(name, marks) for name in alike):
+        raise OptionError("me is only partly a speaker's name. Give their whole name, just as the chat has it.")
+    if speaks and any(marks.of_name("name", name) in marks for name in set(speakers) - alike):
         raise OptionError("another speaker in this chat is already the user. If both are, give them one name first.")
     marks.add(marks.of_name("name", me))
     marks.add(marks.of_name("first name", me.split()[0]))
@@ -58,5 +60,25 @@ def with_user_renamed(statement: Statement, account: Account, speakers: Collecti
     return statement.model_copy(update={"subject": subject, "object": value, "evidence": evidence})
 
 
+def who_is_who(statements: list[Statement], relations: RelationTable, *asked: str) -> Callable[[str], str]:
+    """The person whom each mention means. `asked` may be one that no statement has, such as `user's wife` for Jo."""
+    cast = Cast(relations, [each for each in asked if "'s " in each])
+    cast.learn(statements)
+
+    def who(mention: str) -> str:
+        try:
+            return cast[mention]
+        except KeyError:
+            return mention
+
+    return who
+
+
 def _is_user(name: str, marks: Marks) -> bool:
     return name.casefold() in USER_ROLES or marks.of_name("name", name) in marks
+
+
+def _begin_alike(one: str, other: str) -> bool:
+    """Whether one name is the other, or its first words."""
+    shorter, longer = sorted((plain_words(name) or [name] for name in (one, other)), key=len)
+    return longer[: len(shorter)] == shorter
