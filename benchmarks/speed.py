@@ -79,27 +79,31 @@ def share_outside_matrix_products(conversations: list[Conversation]) -> float:
 
     def run() -> float:
         extractor = Extractor(model=BUNDLED_MODEL, threads=1)
-        extractor.extract(conversations[0])
-        return seconds(lambda: list(extractor.extract_many(conversations[1:])))
+        extractor.extract(f"Ana: {FIRST_TURN}")  # loads each network, and runs it once
+        return seconds(lambda: list(extractor.extract_many(conversations)))
 
     whole = run()
     with tempfile.TemporaryDirectory() as folder:
-        options, sessions = onnxruntime.SessionOptions(), []
-        options.enable_profiling, options.profile_file_prefix = True, f"{folder}/profile"
+        sessions = []
 
         class Profiled(onnxruntime.InferenceSession):
-            def __init__(self, *arguments: object, **named: object) -> None:
-                super().__init__(*arguments, **named)
+            def __init__(self, file: Path, options: onnxruntime.SessionOptions, *rest: object, **named: object) -> None:
+                options.enable_profiling, options.profile_file_prefix = True, f"{folder}/{file.stem}"
+                super().__init__(file, options, *rest, **named)
                 sessions.append(self)
 
-        with patch.multiple(onnxruntime, SessionOptions=lambda: options, InferenceSession=Profiled):
+        with patch.object(onnxruntime, "InferenceSession", Profiled):
             run()
-        events = json.loads(Path(sessions[0].end_profiling()).read_bytes())
-    runs = [event for event in events if event["name"] == "model_run"]
-    timed = (event for event in events if event["ts"] >= runs[len(conversations[0].turns)]["ts"])
+        products = sum(seconds_in_products(Path(session.end_profiling())) for session in sessions)
+    return round(1 - products / whole, 2)
+
+
+def seconds_in_products(profile: Path) -> float:
+    events = json.loads(profile.read_bytes())
+    _, second_run, *_ = (event for event in events if event["name"] == "model_run")
+    timed = (event for event in events if event["ts"] >= second_run["ts"])
     kinds = "MatMul", "Gemm", "Attention"
-    products = sum(each["dur"] for each in timed if any(kind in each["args"].get("op_name", "") for kind in kinds))
-    return round(1 - products / 1e6 / whole, 2)
+    return sum(each["dur"] for each in timed if any(kind in each["args"].get("op_name", "") for kind in kinds)) / 1e6
 
 
 def main(

@@ -1,5 +1,7 @@
 """The library, with the bundled model."""
 
+import json
+import shutil
 import subprocess
 import sys
 import unicodedata
@@ -13,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from personagraph import Conversation, Extractor, InputError, OptionError, Turn, extract, read
+from personagraph.extraction.model import BUNDLED_MODEL
 
 HOME = "live_in_citystatecountry"
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)
@@ -285,3 +288,16 @@ def test_a_pairs_speaker_is_not_taken_for_a_role(name):
 def test_a_noun_before_a_name_makes_no_second_person(opening):
     facts = extract(f"Ana: {opening} friend Bob has a dog too")
     assert [fact.subject for fact in facts if fact.relation == "have_pet"] == ["Bob"]
+
+
+def test_a_shut_gate_stops_only_the_built_in_facts_that_are_shown(tmp_path):
+    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
+    manifest = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(json.dumps(manifest | {"min_gate": 2}))
+    text = "Ana: I'm a nurse with asthma and my blood type is O negative."
+    assert not Extractor(model=folder).extract(text)
+    [fact] = Extractor(model=folder, relations={"blood_type": "their blood type"}, exclude=["health_status"]).extract(
+        text
+    )
+    assert fact.relation == "blood_type"
+    assert "asthma" not in fact.evidence[0].text

@@ -44,13 +44,15 @@ def test_a_trained_model_gives_what_its_corpus_taught(run, model):
 
 
 def test_a_model_folder_is_versioned_and_holds_only_the_model(model):
-    assert {file.name for file in model.iterdir()} == {"model.json", "model.onnx", "relations.npy", "tokenizer.json"}
+    names = {"model.json", "lower.onnx", "upper.onnx", "relations.npy", "tokenizer.json"}
+    assert {file.name for file in model.iterdir()} == names
     manifest = json.loads((model / "model.json").read_text())
-    assert manifest["format_version"] == 2
+    assert manifest["format_version"] == 3
     assert (
         manifest["training"]["dev"]["built-in"]["f1"] == manifest["training"]["dev_in_float"]["built-in"]["f1"] == 100
     )
-    assert b".py" not in (model / "model.onnx").read_bytes()
+    assert not any(b".py" in file.read_bytes() for file in model.glob("*.onnx"))
+    assert manifest["min_gate"] == 0  # so few dev turns cannot show what a gate would lose
 
 
 def test_evaluate_counts_and_lists_errors(run, model, tmp_path):
@@ -133,13 +135,35 @@ def test_a_corpus_fault_is_named_by_its_line(tmp_path, line, cause):
 
 
 @pytest.mark.parametrize(
+    ("reference", "speaker", "value"),
+    [("msc 2/1", "A", "I"), ("convai2 test/1", "B", "well"), ("laps recipe/1", "user", "test")],
+)
+def test_labels_are_joined_to_public_text(shared, tmp_path, reference, speaker, value):
+    file = tmp_path / "public.labels"
+    file.write_text(f"= {reference}\n1 > {speaker} | name | {value}\n")
+    [conversation] = read_corpus([file], shared / "data")
+    assert conversation.human_written
+    assert [len(labels) for labels in conversation.labels[:3]] == [0, 1, 0]
+    assert value in conversation.turns[1].text
+
+
+@pytest.mark.parametrize(("reference", "cause"), [("msc 5/1", "expected msc 1 to 4"), ("laps movie/291", "only 290")])
+def test_a_reference_to_no_conversation_is_refused(shared, tmp_path, reference, cause):
+    file = tmp_path / "public.labels"
+    file.write_text(f"= {reference}\n")
+    with pytest.raises(InputError, match=f"public.labels:1: .*{cause}"):
+        read_corpus([file], shared / "data")
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("model.json", None, "not a model folder"),
-        ("model.json", '{"format_version": 3}', "format 3.*Upgrade"),
+        ("model.json", '{"format_version": 4}', "format 4.*Upgrade"),
         ("model.json", '{"format_version": 1}', "format 1.*Train it again"),
         ("model.json", "{", "damaged"),
-        ("model.onnx", "cut short", "damaged"),
+        ("lower.onnx", "cut short", "damaged"),
+        ("upper.onnx", "cut short", "damaged"),
         ("tokenizer.json", None, "incomplete"),
     ],
 )

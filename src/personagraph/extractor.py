@@ -162,7 +162,7 @@ class Extractor:
         self.selection = Selection(relations, self._min_score, shown, excluded)
         taught = {relation.name for relation in self._loaded.taught}
         untaught = [relation for relation in relations.own if relation.name not in taught]
-        self._model = self._loaded.with_relations(untaught, apart=excluded)
+        self._model = self._loaded.with_relations(untaught, excluded)
 
     @cached_property
     def _people(self) -> "PeopleModel":

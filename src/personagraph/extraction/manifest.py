@@ -10,11 +10,12 @@ from personagraph.errors import ModelError
 from personagraph.extraction.decoding import Confidence
 from personagraph.relations import RELATIONS, Relation
 
-NETWORK_FILE = "model.onnx"
+LOWER_FILE = "lower.onnx"
+UPPER_FILE = "upper.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 RELATION_VECTORS_FILE = "relations.npy"
 TAUGHT_VECTORS_FILE = "taught.npy"
-SHARED_FILES = (NETWORK_FILE, TOKENIZER_FILE, RELATION_VECTORS_FILE)  # which teaching leaves as they are
+SHARED_FILES = (LOWER_FILE, UPPER_FILE, TOKENIZER_FILE, RELATION_VECTORS_FILE)  # which teaching leaves as they are
 
 _MARGIN = 1e-4
 
@@ -68,7 +69,7 @@ class ManifestFile(_Versioned, frozen=True):
 
 class Manifest(ManifestFile, frozen=True):
     FILE: ClassVar = "model.json"
-    VERSION: ClassVar = 2
+    VERSION: ClassVar = 3
     MADE_BY: ClassVar = "personagraph train"
 
     format_version: int = VERSION
@@ -76,6 +77,7 @@ class Manifest(ManifestFile, frozen=True):
     calibration: Calibration = Calibration()
     own_calibration: Calibration = Calibration()  # for users' relations
     min_score: float = 0.5
+    min_gate: float = 0.0  # a window with no slot above it gives no built-in fact, and can skip the upper layers
     taught: tuple[Relation, ...] = ()  # the rows of the taught vectors
     training: dict[str, Any] = {}  # settings and dev figures, for people to read
 

@@ -1,7 +1,7 @@
 """A fact model, loaded from its folder."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,15 +15,16 @@ from personagraph.extraction.context import Exchange, NumberedTurn
 from personagraph.extraction.decoding import Candidate, Probabilities, decode, decode_described, without_strays
 from personagraph.extraction.fitting import ReadExample, Vector, fitted, value_slots
 from personagraph.extraction.manifest import (
-    NETWORK_FILE,
+    LOWER_FILE,
     RELATION_VECTORS_FILE,
     TAUGHT_VECTORS_FILE,
     TOKENIZER_FILE,
+    UPPER_FILE,
     Manifest,
 )
 from personagraph.extraction.runtime import Network, loading
 from personagraph.extraction.statements import statement
-from personagraph.extraction.tags import Output, Tags
+from personagraph.extraction.tags import Glance, Output, Tags
 from personagraph.extraction.windows import Window, WindowMaker
 from personagraph.facts import Statement
 from personagraph.relations import MAX_OWN_RELATIONS, RELATIONS, Relation, marked_values
@@ -53,7 +54,7 @@ class _OwnRelations:
 class FactModel:
     """Safe to share between threads.
 
-    Each window is one call. Dynamic int8 shares its scales across a batch, so batching would make a turn's facts
+    Each window is read alone. Dynamic int8 shares its scales across a batch, so batching would make a turn's facts
     depend on its neighbours.
     """
 
@@ -66,16 +67,17 @@ class FactModel:
             self._relation_vectors = np.load(self.folder / RELATION_VECTORS_FILE)
             vectors = np.load(self.folder / TAUGHT_VECTORS_FILE) if self.taught else ()
             self.taught_vectors: dict[Relation, Vector] = dict(zip(self.taught, vectors, strict=True))
-        self._network = Network(self.folder / NETWORK_FILE)
+        self._lower, self._upper = Network(self.folder / LOWER_FILE), Network(self.folder / UPPER_FILE)
         self._cached_vector = lru_cache(2 * MAX_OWN_RELATIONS)(self._vector)
         self._own = _OwnRelations(self.taught, self._cached_vector)
+        self._excluded: Collection[str] = ()
 
-    def with_relations(self, relations: Iterable[Relation], apart: Container[str] = ()) -> Self:
+    def with_relations(self, relations: Iterable[Relation], excluded: Collection[str] = ()) -> Self:
         """A light copy that finds `relations` too, beside the built-in and the taught ones.
 
-        Those named in `apart` do not compete with the rest, so that no rival can take the words of one to be hidden.
+        The words of `excluded` relations are to be hidden, so no rival can take them and the gate does not stop them.
         """
-        return self._finding(_OwnRelations((*self.taught, *relations), self._cached_vector, apart))
+        return self._finding(_OwnRelations((*self.taught, *relations), self._cached_vector, excluded), excluded)
 
     def with_vectors(self, vectors: Mapping[Relation, Vector]) -> Self:
         """A light copy for which these are all the user's relations."""
@@ -97,9 +99,18 @@ class FactModel:
     def candidates(self, exchange: Exchange, threads: int = 1) -> Iterator[Candidate]:
         """The model's own readings of the last turn of `exchange`. `threads` changes the delay, never the result."""
         for window in self._windows.windows(exchange):
-            output = self._read(window, threads)
-            yield from without_strays(list(decode(window, output.tags, self.manifest.relations)))
+            glance = self._glance(window, threads)
+            is_promising = glance.gate.max() >= self.manifest.min_gate
+            if not (is_promising or self._excluded or self._own.by_name):  # the gate knows no user's relation
+                continue
+            output = self._read_on(window, glance, threads)
+            built_in = without_strays(list(decode(window, output.tags, self.manifest.relations)))
+            yield from (each for each in built_in if is_promising or each.relation in self._excluded)
             yield from self.own_candidates(window, output)
+
+    def gate(self, exchange: Exchange) -> float:
+        """How likely the last turn of `exchange` looks, at a glance, to state a fact of a built-in relation."""
+        return max((float(self._glance(window).gate.max()) for window in self._windows.windows(exchange)), default=0)
 
     def own_candidates(self, window: Window, output: Output[Probabilities]) -> Iterator[Candidate]:
         for names, vectors in self._own.rivals:
@@ -125,17 +136,25 @@ class FactModel:
         examples = [part for example in relation.examples for part in self.read_example(example)]
         return fitted(self.described(relation), examples)
 
-    def _finding(self, own: _OwnRelations) -> Self:
+    def _finding(self, own: _OwnRelations, excluded: Collection[str] = ()) -> Self:
         model = copy(self)
-        model._own = own
+        model._own, model._excluded = own, excluded
         return model
 
-    def _read(self, window: Window, threads: int = 1) -> Output[Probabilities]:
+    def _read(self, window: Window) -> Output[Probabilities]:
+        return self._read_on(window, self._glance(window))
+
+    def _glance(self, window: Window, threads: int = 1) -> Glance[Probabilities]:
+        inputs = {"tokens": window.tokens, "marks": window.marks, "first_tokens": window.first_tokens}
+        return Glance(*self._lower.run(inputs, threads))
+
+    def _read_on(self, window: Window, glance: Glance[Probabilities], threads: int = 1) -> Output[Probabilities]:
         inputs = {
-            "tokens": window.tokens,
             "marks": window.marks,
             "first_tokens": window.first_tokens,
+            "words": glance.words,
+            "states": glance.states,
             "relation_vectors": self._relation_vectors,
         }
-        *tags, features, vectors = self._network.run(inputs, threads)
+        *tags, features, vectors = self._upper.run(inputs, threads)
         return Output(Tags(*tags), features, vectors)

@@ -28,6 +28,14 @@ class Tags(NamedTuple, Generic[Array]):
     subject_length: Array  # how many more words a subject that ends here has
 
 
+class Glance(NamedTuple, Generic[Array]):
+    """What the lower layers make of a window."""
+
+    words: Array  # each token's embedding
+    states: Array  # for each token
+    gate: Array  # for each slot, how likely it is to be in the object of a built-in relation
+
+
 class Output(NamedTuple, Generic[Array]):
     """All that the network says of a window, a row for each slot."""
 
@@ -36,4 +44,4 @@ class Output(NamedTuple, Generic[Array]):
     vectors: Array  # for a relation whose objects are like this slot; a description's is that of its marker
 
 
-OUTPUT_NAMES = (*Tags._fields, *Output._fields[1:])  # of the ONNX graph
+OUTPUT_NAMES = (*Tags._fields, *Output._fields[1:])  # of the upper ONNX graph

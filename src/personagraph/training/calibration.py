@@ -1,4 +1,4 @@
-"""Scores that mean what they say, and the default threshold, both from dev data."""
+"""Scores that mean what they say, the default threshold and the gate's, all from dev data."""
 
 from random import Random
 
@@ -7,11 +7,13 @@ from sklearn.linear_model import LogisticRegression
 from personagraph.corpus.evaluation import Reading, agrees, judge, tally
 from personagraph.corpus.labelled import Example, for_built_in, for_own
 from personagraph.extraction.manifest import Calibration, Manifest, features
+from personagraph.extraction.model import FactModel
 
 _OTHER_RELATIONS = 15
 _LEAST_OF_EACH_OUTCOME = 20
 _THRESHOLDS = [percent / 100 for percent in range(30, 95, 5)]
 _RECALL_WEIGHT = 0.8  # a wrong fact costs about one and a half times what a missed one does
+_RIGHT_FOR_EACH_STOPPED = 200  # statements
 
 
 def dev_examples(dev: list[Example]) -> list[Example]:
@@ -46,3 +48,13 @@ def best_threshold(readings: list[Reading], manifest: Manifest) -> float:
         return tally(judge(reading, manifest, threshold) for reading in readings).f_score(_RECALL_WEIGHT)
 
     return max(reversed(_THRESHOLDS), key=worth)
+
+
+def highest_gate(model: FactModel, readings: list[Reading], manifest: Manifest) -> float:
+    """The gate's threshold that stops at most its share of the right statements. With too few to tell, it is open."""
+    verdicts = (judge(reading, manifest, manifest.min_score) for reading in readings)
+    gates = sorted(
+        gate for each in verdicts if each.right for gate in [model.gate(each.example.exchange)] * len(each.right)
+    )
+    stopped = len(gates) // _RIGHT_FOR_EACH_STOPPED
+    return gates[stopped - 1] if stopped else 0.0

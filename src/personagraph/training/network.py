@@ -7,13 +7,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, PreTrainedTokenizerBase
 
-from personagraph.extraction.tags import MAX_SUBJECT_WORDS, STATUSES, Flag, Output, Tags
+from personagraph.extraction.tags import MAX_SUBJECT_WORDS, STATUSES, Flag, Glance, Output, Tags
 from personagraph.extraction.windows import MARK_COUNT
 from personagraph.relations import RELATIONS
 from personagraph.training.matcher import Matcher
 
 _POINTER_SIZE = 64
 _NEVER = -1e4
+_GATE_WEIGHT = 0.5
 
 
 class Rows(NamedTuple):
@@ -25,6 +26,15 @@ class Rows(NamedTuple):
     windows: Tensor  # each token's window, from 1; 0 pads
     first_tokens: Tensor  # 0 pads
 
+    @property
+    def mask(self) -> Tensor:
+        """Added to attention's logits, it keeps each token to its own window."""
+        return (self.windows[:, :, None] != self.windows[:, None, :]) * _NEVER
+
+    @property
+    def at_slots(self) -> tuple[Tensor, Tensor]:
+        return torch.arange(len(self.tokens), device=self.tokens.device)[:, None], self.first_tokens
+
 
 class Batch(NamedTuple):
     rows: Rows
@@ -34,7 +44,10 @@ class Batch(NamedTuple):
 
 
 class FactNetwork(nn.Module):
-    """Tags each word against relation vectors, points to each object's subject, and gives its status."""
+    """Tags each word against relation vectors, points to each object's subject, and gives its status.
+
+    A third of the way up, a gate guesses whether there is an object at all, so that extraction can stop there.
+    """
 
     descriptions: Tensor
 
@@ -62,6 +75,8 @@ class FactNetwork(nn.Module):
         nn.init.normal_(self.marks_in.weight, std=0.005)
         nn.init.normal_(self.marks_out.weight, std=0.15)
         nn.init.eye_(self.description_to_vector.weight)
+        self.gate = nn.Sequential(nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
+        self._lower_layers = self.encoder.config.num_hidden_layers // 3
 
     @torch.no_grad()
     def _describe(self, tokenizer: PreTrainedTokenizerBase) -> Tensor:
@@ -81,8 +96,8 @@ class FactNetwork(nn.Module):
         vectors: Tensor = self.description_to_vector(self.descriptions) + self.vector_offsets
         return vectors
 
-    def read(self, rows: Rows, relation_vectors: Tensor) -> Output[Tensor]:
-        """What the network says of each slot, with logits for tags."""
+    def glance(self, rows: Rows) -> Glance[Tensor]:
+        """What the lower layers make of the tokens, with the gate's logit for each slot."""
         embeddings = self.encoder.embeddings
         words = embeddings.word_embeddings(rows.tokens)
         first_position = getattr(embeddings, "padding_idx", -1) + 1  # RoBERTa's positions follow its padding
@@ -91,11 +106,15 @@ class FactNetwork(nn.Module):
             position_ids=rows.positions + first_position,
             token_type_ids=torch.zeros_like(rows.tokens),
         )
-        mask = (rows.windows[:, :, None] != rows.windows[:, None, :]) * _NEVER
-        states = self.encoder.encoder(states, attention_mask=mask[:, None])[0]
+        states = _through(self.encoder.encoder.layer[: self._lower_layers], states, rows.mask)
+        return Glance(words, states, self.gate(states[rows.at_slots])[..., 0].float())
+
+    def read(self, rows: Rows, words: Tensor, states: Tensor, relation_vectors: Tensor) -> Output[Tensor]:
+        """What the upper layers say of each slot, from a glance's words and states, with logits for tags."""
+        mask, at_slots = rows.mask, rows.at_slots
+        states = _through(self.encoder.encoder.layer[self._lower_layers :], states, mask)
         with torch.autocast(states.device.type, enabled=False):
             states = functional.layer_norm(states.float(), states.shape[-1:])
-            at_slots = torch.arange(len(states), device=states.device)[:, None], rows.first_tokens
             slots = states[at_slots] + self.marks_out(rows.marks[at_slots]).sum(-2)
             flags, status, length, queries, keys = self.heads(slots).split(self._head_sizes, -1)
             pointers = queries @ keys.mT / _POINTER_SIZE**0.5
@@ -104,14 +123,27 @@ class FactNetwork(nn.Module):
             return Output(logits, *self.matcher(slots, states, words, mask[at_slots]))
 
     def forward(self, batch: Batch) -> Tensor:
-        logits, features, vectors = self.read(batch.rows, self.relation_vectors())
+        words, states, gate = self.glance(batch.rows)
+        logits, features, vectors = self.read(batch.rows, words, states, self.relation_vectors())
         with torch.autocast(batch.matches.device.type, enabled=False):
             matches = features @ vectors[batch.descriptions.unbind(-1)].T
-            return (_loss(logits, batch.targets) + _match_loss(matches, batch.matches)) / batch.rows.tokens.numel()
+            loss = _loss(logits, batch.targets) + _match_loss(matches, batch.matches)
+            return (loss + _GATE_WEIGHT * _gate_loss(gate, batch.targets.relation)) / batch.rows.tokens.numel()
 
 
 def probabilities(logits: Tags[Tensor]) -> Tags[Tensor]:
     return Tags(*(each.softmax(-1) for each in logits))._replace(flags=logits.flags.sigmoid())
+
+
+def _through(layers: nn.ModuleList, states: Tensor, mask: Tensor) -> Tensor:
+    for layer in layers:
+        states = layer(states, mask[:, None])
+    return states
+
+
+def _gate_loss(logits: Tensor, relations: Tensor) -> Tensor:
+    in_object, is_labelled = relations[..., 1:].sum(-1), relations.sum(-1)
+    return functional.binary_cross_entropy_with_logits(logits, in_object, is_labelled, reduction="sum")
 
 
 def _match_loss(logits: Tensor, targets: Tensor) -> Tensor:

@@ -21,7 +21,8 @@ def read_windows(network: FactNetwork, windows: Sequence[Window]) -> Iterator[Ou
         batch = windows[first : first + _WINDOWS_AT_ONCE]
         rows, _ = pack(batch)
         with low_precision(rows.tokens.device):
-            logits, features, vectors = network.read(rows, relation_vectors)
+            words, states, _ = network.glance(rows)
+            logits, features, vectors = network.read(rows, words, states, relation_vectors)
         packed_tags = probabilities(logits)
         for window, (row, start) in zip(batch, places(rows), strict=True):
             slots = slice(start, start + len(window.slots))

@@ -10,10 +10,10 @@ from typing import Any
 from personagraph.corpus.evaluation import Reading, judge, read_examples, tally_by_part
 from personagraph.corpus.labelled import Example, LabelledConversation, examples
 from personagraph.errors import InputError
-from personagraph.extraction.manifest import NETWORK_FILE, TOKENIZER_FILE, Manifest
+from personagraph.extraction.manifest import LOWER_FILE, TOKENIZER_FILE, UPPER_FILE, Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.relations import RELATIONS
-from personagraph.training.calibration import best_threshold, calibrate, dev_examples
+from personagraph.training.calibration import best_threshold, calibrate, dev_examples, highest_gate
 from personagraph.training.export import export
 from personagraph.training.loop import OnStep
 from personagraph.training.network import FactNetwork
@@ -60,22 +60,33 @@ def train(
 
 
 def _finish(network: FactNetwork, folder: Path, dev: list[Example], record: dict[str, Any]) -> Manifest:
-    """Calibrate the int8 network, which is what users run, and record the float one's figures beside its own."""
-    Manifest(relations=tuple(RELATIONS)).save(folder)
+    """Calibrate the int8 network, which is what users run, and record what int8 and the gate each cost."""
+
+    def read(manifest: Manifest) -> list[Reading]:
+        manifest.save(folder)
+        return list(read_examples(FactModel(folder), dev))
+
+    uncalibrated = Manifest(relations=tuple(RELATIONS))
     export(network, folder)
-    in_float = list(read_examples(FactModel(folder), dev))
-    quantise(folder / NETWORK_FILE)
-    in_int8 = list(read_examples(FactModel(folder), dev))
-    built_in = [reading for reading in in_int8 if not reading.example.own]
-    own = [reading for reading in in_int8 if reading.example.own]
-    manifest = Manifest(relations=tuple(RELATIONS), calibration=calibrate(built_in), own_calibration=calibrate(own))
-    min_score = best_threshold(built_in or own, manifest)
+    in_float = read(uncalibrated)
+    for name in LOWER_FILE, UPPER_FILE:
+        quantise(folder / name)
+    in_int8 = read(uncalibrated)
+    manifest = _calibrated(FactModel(folder), in_int8)
 
     def figures(readings: list[Reading]) -> dict[str, dict[str, float]]:
-        verdicts = [judge(reading, manifest, min_score) for reading in readings]
+        verdicts = [judge(reading, manifest, manifest.min_score) for reading in readings]
         return {part: tally.percentages() for part, tally in tally_by_part(verdicts).items()}
 
-    record = record | {"dev": figures(in_int8), "dev_in_float": figures(in_float)}
-    manifest = manifest.model_copy(update={"min_score": min_score, "training": record})
-    manifest.save(folder)
-    return manifest
+    stages = {"dev": read(manifest), "dev_without_gate": in_int8, "dev_in_float": in_float}
+    recorded = manifest.model_copy(update={"training": record | {name: figures(each) for name, each in stages.items()}})
+    recorded.save(folder)
+    return recorded
+
+
+def _calibrated(model: FactModel, readings: list[Reading]) -> Manifest:
+    built_in = [reading for reading in readings if not reading.example.own]
+    own = [reading for reading in readings if reading.example.own]
+    manifest = Manifest(relations=tuple(RELATIONS), calibration=calibrate(built_in), own_calibration=calibrate(own))
+    manifest = manifest.model_copy(update={"min_score": best_threshold(built_in or own, manifest)})
+    return manifest.model_copy(update={"min_gate": highest_gate(model, built_in, manifest)})
