@@ -50,6 +50,7 @@ def assert_quotes_are_exact(turns, facts):
             "Tom: My tooth hurts.\nAna: You're a dentist, you should know what to do.",
             ["Tom | has_profession | dentist"],
         ),
+        ("Ana: Hi, Ms. Novak. I'm 34.", ["Ana | has_age | 34"]),
         ("Ana: I used to be a teacher.", ["Ana | has_profession | teacher | past"]),
         ("Ana: I’m allergic to kiwi🥝🥝", ["Ana | allergy_to | kiwi"]),
     ],

@@ -13,7 +13,7 @@ _WORD_AFTER = re.compile(r"[\u0300-\u036f]*(?:-(?!(?:based|born)\b)[^\W\d_]+|['�
 _SIGN_BEFORE = re.compile(r"(?<![\w.,)-])[-−](?=[$£€]?\d)")
 _SIGN_AFTER = re.compile(r"(?<=\w)[+#]+(?!\w)|(?:(?<=\b[A-Z])|(?<=\b[A-Z]{2}))[-−](?![\w-])")  # C++, O-
 _LONGEST_WORD_CHARS = 40
-_LOOSE_OPENING = re.compile(r"(?:[,;:!?)-] ?|['’]s\b ?|(?:an?|my|our|your|and|or|of|about)(?: |\Z))*")
+_LOOSE_OPENING = re.compile(r"(?:[,;:!?)-] ?|\. |['’]s\b ?|(?:an?|my|our|your|and|or|of|about)(?: |\Z))*")
 _LOOSE_ENDING = re.compile(r"(?: ?[,;:(-]| (?:an?|the|my|our|your|and|or|of|to|for|with))*\Z")
 _EMPTY_ALONE = frozenset("the to in on at for with not".split())
 
