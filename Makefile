@@ -50,9 +50,15 @@ model: .venv-dev/ready
 	.venv-dev/bin/personagraph train corpus/own corpus/plain $(DATA_OPTION) -o build/second-stage \
 		--checkpoint build/second-stage.pt --start-from build/first-stage.pt \
 		--rehearse corpus --rehearsal 0.4 --epochs 2 --learning-rate 0.0001
-	.venv-dev/bin/personagraph train corpus/plain $(DATA_OPTION) -o src/personagraph/model \
-		--checkpoint build/final.pt --start-from build/second-stage.pt \
+	.venv-dev/bin/personagraph train corpus/plain $(DATA_OPTION) -o build/third-stage \
+		--checkpoint build/third-stage.pt --start-from build/second-stage.pt \
 		--rehearse corpus --rehearse corpus/own --rehearsal 4 --epochs 1 --learning-rate 0.00003
+	.venv-dev/bin/personagraph train corpus corpus/plain $(DATA_OPTION) -o build/fourth-stage \
+		--checkpoint build/fourth-stage.pt --start-from build/third-stage.pt \
+		--rehearse corpus/own --rehearsal 0.2 --epochs 3 --learning-rate 0.00012
+	.venv-dev/bin/personagraph train corpus/plain/address-01.txt $(DATA_OPTION) -o src/personagraph/model \
+		--checkpoint build/final.pt --start-from build/fourth-stage.pt --rehearse corpus --rehearse corpus/own \
+		--rehearse corpus/plain --rehearsal 30 --epochs 4 --learning-rate 0.00003
 
 # Rebuilds the people model, which is for non-commercial research only.
 people-model: .venv-dev/ready
