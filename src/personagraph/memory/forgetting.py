@@ -67,10 +67,11 @@ def forget_person(account: Account, asked: str) -> None:
     if person.casefold() in SINGULARS and not any(goes_by(name, person) for name in mentions):
         asked = person = f"{USER}'s {person.casefold()}"
     who = who_is_who(statements, account.relations, person)
-    exact = {who(name) for name in mentions if name.casefold() == person.casefold()}
-    meant = exact or {who(name) for name in mentions if goes_by(name, person)}
     meant = (
-        meant or called(settle(statements, account.relations), person) or {who(person) if "'s " in person else person}
+        {who(name) for name in mentions if name.casefold() == person.casefold()}
+        or {who(name) for name in mentions if goes_by(name, person)}
+        or called(settle(statements, account.relations), person)
+        or {who(person) if "'s " in person else person}
     )
     if len(meant) > 1:
         raise OptionError("several people have that first name. Give the whole name.")

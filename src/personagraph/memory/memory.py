@@ -185,7 +185,7 @@ class Memory:
         None is refused, so that a look-up that found nothing cannot erase the user.
         """
         given = {"person": person, "conversation_id": conversation_id, "fact_id": fact_id}
-        chosen = {name: checked_name(name, value) for name, value in given.items() if value is not ...}
+        chosen = [checked_name(name, value) for name, value in given.items() if value is not ...]
         if len(chosen) > 1:
             raise OptionError("give only one of person, conversation_id and fact_id")
         with self._account(user_id, writes=True) as (account, vocabulary):
