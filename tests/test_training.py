@@ -5,11 +5,20 @@ import shutil
 
 import pytest
 import torch
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
+from tokenizers.pre_tokenizers import WhitespaceSplit
+from tokenizers.processors import BertProcessing
 
 from personagraph import Extractor, InputError, ModelError, OptionError
 from personagraph.corpus.files import read_corpus
+from personagraph.corpus.labelled import examples
 from personagraph.extraction.model import BUNDLED_MODEL
+from personagraph.extraction.windows import WindowMaker
+from personagraph.relations import RELATIONS
 from personagraph.training import recipe
+from personagraph.training.distillation import Teacher
+from personagraph.training.material import Material
 from personagraph.training.settings import Settings
 
 JOBS = "nurse baker pilot chef judge farmer tailor dentist welder plumber".split()
@@ -67,6 +76,7 @@ def test_evaluate_counts_and_lists_errors(run, model, tmp_path):
 
 def test_an_interrupted_run_resumes_to_the_same_weights(encoder, corpus, tmp_path, monkeypatch):
     monkeypatch.setattr("personagraph.training.loop.SECONDS_BETWEEN_CHECKPOINTS", 0)
+    material = Material(read_corpus([corpus]))
 
     def train_until(last_step, checkpoint, epochs=8):
         steps = []
@@ -77,9 +87,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(encoder, corpus, tmp_pat
                 raise KeyboardInterrupt
 
         with pytest.raises(KeyboardInterrupt):
-            recipe.train(
-                read_corpus([corpus]), [], tmp_path / "out", Settings(str(encoder), epochs), checkpoint, on_step
-            )
+            recipe.train(material, tmp_path / "out", Settings(str(encoder), epochs), checkpoint, on_step)
         return steps, torch.load(checkpoint)["network"]
 
     _, unbroken = train_until(6, tmp_path / "unbroken.pt")
@@ -103,7 +111,7 @@ def test_training_further_starts_from_a_checkpoint_and_rehearses(encoder, corpus
     def weights_after(name, new, rehearsed, **options):
         settings = Settings(str(encoder), epochs=1, batch_tokens=1, **options)
         with pytest.raises(KeyboardInterrupt):
-            recipe.train(new, rehearsed, tmp_path / "out", settings, tmp_path / name, stop_at_the_end)
+            recipe.train(Material(new, rehearsed), tmp_path / "out", settings, tmp_path / name, stop_at_the_end)
         return torch.load(tmp_path / name)["network"]
 
     first = weights_after("first.pt", conversations, [])
@@ -116,6 +124,39 @@ def test_training_further_starts_from_a_checkpoint_and_rehearses(encoder, corpus
     assert totals[1] == 2 + 3 * 2
     with pytest.raises(OptionError, match="not a checkpoint"):
         weights_after("other.pt", new, conversations, start_from=BUNDLED_MODEL / "model.json")
+
+
+def test_a_pupil_learns_from_its_teacher_what_no_label_shows(run, encoder, tmp_path):
+    labelled, unlabelled, pupil = tmp_path / "labelled.txt", tmp_path / "unlabelled.txt", tmp_path / "pupil"
+    labelled.write_text("".join(f"Ana: I am a {job}\n> Ana | has_profession | {job}\n\n" for job in JOBS * 2))
+    unlabelled.write_text("".join(f"Ana: I live in {town}\n\n" for town in TOWNS * 2))
+    options = "--encoder", encoder, "--epochs", "300", "--learning-rate", "0.002"
+    run("train", labelled, "-o", pupil, "--teacher", BUNDLED_MODEL, "--unlabelled", unlabelled, *options)
+    [fact] = Extractor(model=pupil).extract("Tom: I live in oslo")
+    assert (fact.subject, fact.relation, fact.object) == ("Tom", "live_in_citystatecountry", "oslo")
+
+
+def test_advice_reaches_the_same_words_through_another_tokenizer(tmp_path):
+    file = tmp_path / "chat.txt"
+    file.write_text("Tom: What's new?\nAna: I'm a nurse (at last!) in Oslo.\n> Ana | has_profession | nurse\n")
+    by_spaces = Tokenizer(WordLevel({"?": 0}, "?"))
+    by_spaces.pre_tokenizer, by_spaces.post_processor = WhitespaceSplit(), BertProcessing(("?", 0), ("?", 0))
+    windows, (_, turn) = WindowMaker(by_spaces), examples(read_corpus([file]))
+    teacher, [window] = Teacher(BUNDLED_MODEL, windows), windows.windows(turn.exchange)
+    for labelled, unlabelled, share in ([turn], [], 0.5), ([], [turn], 1):
+        [advice] = teacher.advise(labelled, unlabelled)[turn.exchange]
+        assert advice.sum(1) == pytest.approx(share, abs=0.01)
+        best = {window.text(range(slot, slot + 1)): column for slot, column in enumerate(advice.argmax(1)) if column}
+        assert best["nurse"] == 1 + list(RELATIONS).index("has_profession")
+        assert set(best) <= {"nurse", "Oslo."}
+
+
+def test_unlabelled_conversations_need_a_teacher_and_no_labels(corpus):
+    conversations = read_corpus([corpus])
+    with pytest.raises(OptionError, match="--teacher"):
+        Material(conversations, unlabelled=conversations)
+    with pytest.raises(InputError, match=r"jobs\.txt:1: .*has labels"):
+        Material(conversations, unlabelled=conversations, teacher=BUNDLED_MODEL)
 
 
 @pytest.mark.parametrize(

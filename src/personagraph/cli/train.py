@@ -33,13 +33,21 @@ def train(
         list[Path] | None, typer.Option(metavar="CORPUS", help="Mix in a sample of this, to keep what was learnt.")
     ] = None,
     rehearsal: Annotated[float, typer.Option(min=0, help="Rehearsed turns for each new one.")] = Settings.rehearsal,
+    teacher: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Learn from this model's reading of the corpus too.")
+    ] = None,
+    unlabelled: Annotated[
+        list[Path] | None, typer.Option(metavar="CORPUS", help="Conversations for the teacher alone to label.")
+    ] = None,
 ) -> None:
     """Train, quantise and calibrate a fact model. Run it again to resume after an interruption."""
     from personagraph.corpus.files import read_corpus
 
-    conversations, rehearsed = read_corpus(corpus, data), read_corpus(rehearse or [], data)
+    conversations, rehearsed, unread = (read_corpus(paths or [], data) for paths in (corpus, rehearse, unlabelled))
     with needs_extra("train"):
         from personagraph.training import recipe
+        from personagraph.training.material import Material
+    material = Material(conversations, rehearsed, unread, teacher)
     settings = Settings(
         encoder=encoder,
         epochs=epochs,
@@ -51,7 +59,7 @@ def train(
     )
     saved = checkpoint or output / "checkpoint.pt"
     with training_progress(reports=50) as on_step:
-        manifest = recipe.train(conversations, rehearsed, output, settings, saved, on_step)
+        manifest = recipe.train(material, output, settings, saved, on_step)
     if checkpoint is None:
         saved.unlink()
     dev = manifest.training["dev"]["built-in"]

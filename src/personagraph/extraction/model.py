@@ -108,6 +108,10 @@ class FactModel:
             yield from (each for each in built_in if is_promising or each.relation in self._excluded)
             yield from self.own_candidates(window, output)
 
+    def read(self, exchange: Exchange) -> Iterator[tuple[Window, Output[Probabilities]]]:
+        """All that the network says of each window of the last turn of `exchange`, whatever the gate says."""
+        return ((window, self._read(window)) for window in self._windows.windows(exchange))
+
     def gate(self, exchange: Exchange) -> float:
         """How likely the last turn of `exchange` looks, at a glance, to state a fact of a built-in relation."""
         return max((float(self._glance(window).gate.max()) for window in self._windows.windows(exchange)), default=0)

@@ -3,56 +3,38 @@
 import shutil
 from dataclasses import asdict
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from personagraph.corpus.evaluation import Reading, judge, read_examples, tally_by_part
-from personagraph.corpus.labelled import Example, LabelledConversation, examples
-from personagraph.errors import InputError
+from personagraph.corpus.labelled import Example
 from personagraph.extraction.manifest import LOWER_FILE, TOKENIZER_FILE, UPPER_FILE, Manifest
 from personagraph.extraction.model import FactModel
 from personagraph.relations import RELATIONS
 from personagraph.training.calibration import best_threshold, calibrate, dev_examples, highest_gate
 from personagraph.training.export import export
 from personagraph.training.loop import OnStep
+from personagraph.training.material import Material
 from personagraph.training.network import FactNetwork
 from personagraph.training.onnx_files import quantise
 from personagraph.training.settings import Settings
 from personagraph.training.trainee import Trainee
-from personagraph.training.units import groups, sampled, units
 
 
-def train(
-    corpus: list[LabelledConversation],
-    rehearsed: list[LabelledConversation],
-    output: Path,
-    settings: Settings,
-    checkpoint: Path,
-    on_step: OnStep,
-) -> Manifest:
-    """Write a model to `output`, which is untouched until the model is whole.
-
-    Each epoch mixes in a new sample of `rehearsed`, so that a model that is trained further keeps what it knew.
-    """
-    new, familiar = (list(examples(each for each in part if not each.is_dev)) for part in (corpus, rehearsed))
-    dev = list(examples(conversation for conversation in corpus + rehearsed if conversation.is_dev))
-    if not (new and dev):
-        raise InputError(
-            f"{len(corpus)} conversations are too few: about a tenth are held out, and both parts need some."
-        )
+def train(material: Material, output: Path, settings: Settings, checkpoint: Path, on_step: OnStep) -> Manifest:
+    """Write a model to `output`, which is untouched until the model is whole."""
     trainee = Trainee(settings)
-    chance = Random(settings.seed)
-    mixed_in, pool = min(len(familiar), round(settings.rehearsal * len(new))), groups(familiar)
-    epochs = ([*groups(new), *sampled(pool, mixed_in, chance)] for _ in range(settings.epochs))
-    trainee.fit((list(units(each, trainee.windows, chance)) for each in epochs), checkpoint, on_step)
+    trainee.fit(material.epochs(trainee.windows, settings), checkpoint, on_step)
+    dev = material.dev()
+    record = asdict(settings) | {
+        "start_from": "a checkpoint" if settings.start_from else "the encoder",
+        "distilled": bool(material.teacher),
+        "dev_turns": len(dev),
+    }
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         trainee.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-        record = asdict(settings) | {"start_from": "a checkpoint" if settings.start_from else "the encoder"}
-        manifest = _finish(
-            trainee.network, folder, dev_examples(dev), record | {"turns": len(new) + mixed_in, "dev_turns": len(dev)}
-        )
+        manifest = _finish(trainee.network, folder, dev_examples(dev), record)
         output.mkdir(parents=True, exist_ok=True)
         for file in folder.iterdir():
             shutil.copyfile(file, output / file.name)

@@ -13,6 +13,9 @@ from personagraph.relations import RELATIONS
 
 _RELATION_COLUMNS = {name: column for column, name in enumerate(RELATIONS, 1)}
 
+Advice = NDArray[np.float16]
+"""A teacher's probabilities of the relations, a row for each slot. A row's sum is its share of the target."""
+
 
 class Target(NamedTuple):
     """The tags of one object. Where its subject is written more than once, pointing to any of them is right."""
@@ -28,6 +31,7 @@ class Lesson(NamedTuple):
     targets: list[Target]
     unsure: list[int]  # slots that repeat an object, and may be the ones that its label meant
     built_in: bool  # whether it is labelled for the built-in relations
+    advice: Advice | None = None
 
     def tags(self) -> Tags[NDArray[np.float32]]:
         """Target distributions. A row of zeros teaches nothing."""
@@ -50,6 +54,9 @@ class Lesson(NamedTuple):
                 for mention in mentions:
                     tags.subject[rows, mention[-1]] = number
                     tags.subject_length[mention[-1]] = np.arange(MAX_SUBJECT_WORDS) == len(mention) - 1
+        if self.advice is not None:
+            share, is_labelled = (each.sum(-1, np.float32, keepdims=True) for each in (self.advice, tags.relation))
+            tags.relation[:] = (1 - share).clip(0) * tags.relation + is_labelled * self.advice
         return tags
 
     def matches(self, names: list[str], relation_tags: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,13 +1,14 @@
 """Labelled turns to the units that a run trains on."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, zip_longest
 from random import Random
 
 from personagraph.corpus.labelled import Example
+from personagraph.extraction.context import Exchange
 from personagraph.extraction.windows import WindowMaker
 from personagraph.relations import RELATIONS
-from personagraph.training.targets import Unit, lesson
+from personagraph.training.targets import Advice, Unit, lesson
 
 Group = list[Example]
 
@@ -29,13 +30,17 @@ def sampled(pool: list[Group], turns: float, chance: Random) -> Iterator[Group]:
         yield group
 
 
-def units(chosen: Iterable[Group], maker: WindowMaker, chance: Random) -> Iterator[Unit]:
+def units(
+    chosen: Iterable[Group], maker: WindowMaker, advice: Mapping[Exchange, list[Advice]], chance: Random
+) -> Iterator[Unit]:
     for group in chosen:
         named = (label.relation for each in group for label in each.labels)
         built_in = [RELATIONS[name] for name in named if name in RELATIONS and chance.random() < _DESCRIBED_SHARE]
         in_play = {each.name: maker.description(each.name, each.description) for each in (*group[0].own, *built_in)}
         lessons = [
-            lesson(window, each.labels, each.built_in) for each in group for window in maker.windows(each.exchange)
+            lesson(window, each.labels, each.built_in)._replace(advice=advised)
+            for each in group
+            for window, advised in zip_longest(maker.windows(each.exchange), advice.get(each.exchange, ()))
         ]
         if lessons:
             yield Unit(lessons, in_play)
