@@ -20,12 +20,12 @@ from personagraph.cli.datasets import DataOption
 from personagraph.cli.evaluate_people import on_public_set, on_sketches
 from personagraph.corpus.dialogues import Dialogue, Pair
 from personagraph.datasets import locate
+from personagraph.datasets.persona_chat import read_dialogues
 from personagraph.extraction.parallel import ordered_map, usable_cores
 from personagraph.people.model import people_model
 from personagraph.people.scenes import Person
 from personagraph.research.dialogue.dialogre import read_dialogre
 from personagraph.research.dialogue.evaluation import scorer_of
-from personagraph.research.personaext.dialogues import read_dialogues
 from personagraph.training.settings import Settings
 
 ROOT = Path(__file__).parents[1]

@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PAGES = ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))
+CARDS = ROOT / "src/personagraph/model/README.md", ROOT / "people-model/README.md"
 EXAMPLES = {
     f"{page.name}-{number}": code
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for page in PAGES
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL), 1)
 }
 
@@ -26,3 +28,16 @@ def test_the_readme_shows_the_facts_that_the_example_gives(run):
 
     shown = facts_in((ROOT / "README.md").read_text("utf-8"))
     assert facts_in(run("extract", ROOT / "examples" / "chat.txt").stdout) == shown != []
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, *CARDS], ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"

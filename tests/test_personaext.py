@@ -13,12 +13,12 @@ from personagraph.cli import app
 from personagraph.corpus.files import read_corpus
 from personagraph.corpus.labelled import Label
 from personagraph.datasets import DATASETS
+from personagraph.datasets.persona_chat import Attribute, Dialogue, Line, convai2, read_dialogues
 from personagraph.errors import InputError
 from personagraph.research.fine_tuning import train
 from personagraph.research.personaext.assignment import assigned, candidate_pairs
 from personagraph.research.personaext.corpus import write_corpus
 from personagraph.research.personaext.corrections import needs_correction, read_corrections, voted
-from personagraph.research.personaext.dialogues import Attribute, Dialogue, Line, convai2, read_dialogues
 from personagraph.research.personaext.entailment import EntailmentModel
 from personagraph.research.personaext.judging import judged
 from personagraph.research.personaext.pairs import Pair

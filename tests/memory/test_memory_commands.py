@@ -34,6 +34,9 @@ def test_the_memory_commands(url, tmp_path):
     memory("forget", "--fact", shown()["Portland"]["id"])
     memory("forget", "--person", "Tom")
     assert [fact["object"] for fact in json.loads(memory("export").stdout)["facts"]] == ["Denver"]
+    memory("remember", "my sister", "diet", "vegan", "--time", "2025-02-01")
+    assert (shown()["vegan"]["subject"], shown()["vegan"]["since"]) == ("user's sister", "2025-02-01T00:00:00Z")
+    memory("remember", "my sister", "diet", "vegan", "--status", "retracted")
     assert memory("forget").stderr == "facts: 0 added, 0 ended, 1 removed\n"
 
 

@@ -15,7 +15,7 @@ from personagraph.conversation import Conversation
 from personagraph.definitions import Definitions
 from personagraph.errors import OptionError
 from personagraph.extractor import Extractor
-from personagraph.facts import Changes
+from personagraph.facts import Changes, Status
 from personagraph.outputs import Format
 
 if TYPE_CHECKING:
@@ -73,6 +73,21 @@ def add(
     if me and speakers and me.casefold() not in speakers:
         inputs.log.warn(f"--me: no one is called {me!r}. `personagraph read` shows the speakers.")
     _report(changes)
+
+
+@app.command()
+def remember(
+    subject: Annotated[str, typer.Argument(help="user, a name, or such as 'my sister'.")],
+    relation: Annotated[str, typer.Argument(help="`personagraph relations` lists them.")],
+    value: Annotated[str, typer.Argument(metavar="OBJECT")],
+    user: UserOption,
+    database: DatabaseOption = DEFAULT_DATABASE,
+    status: Annotated[Status, typer.Option(help="past ends the fact, and retracted removes it.")] = "present",
+    time: Annotated[str | None, typer.Option("--time", metavar="TIME", help="When it was said. Default: now.")] = None,
+) -> None:
+    """Add or correct a fact by hand."""
+    with open_memory(database) as memory:
+        _report([memory.remember(subject, relation, value, user_id=user, status=status, time=time)])
 
 
 @app.command()

@@ -10,8 +10,8 @@ import typer
 from personagraph.cli.console import report
 from personagraph.cli.datasets import DataOption
 from personagraph.cli.progress import training_progress
+from personagraph.datasets.persona_chat import convai2, dialogue_nli, read_dialogues
 from personagraph.errors import needs_extra
-from personagraph.research.personaext.dialogues import convai2, dialogue_nli, read_dialogues
 from personagraph.research.personaext.settings import Plan
 from personagraph.research.stages import Listener, write_json
 

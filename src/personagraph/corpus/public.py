@@ -1,13 +1,13 @@
 """The text of public, human-written conversations, for which the corpus keeps only labels."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from personagraph.conversation import Turn
 from personagraph.datasets import locate
+from personagraph.datasets.persona_chat import read_dialogues
 from personagraph.errors import InputError
 
 Lines = list[tuple[str, str]]  # speakers with their words
@@ -36,20 +36,20 @@ def _conversations(data: Path | None, name: str, part: str) -> list[Lines]:
             read, file = _laps, f"{part}_dataset_train.json"
         case _:
             raise InputError("expected msc 1 to 4, convai2 valid or test, or laps movie or recipe")
-    return list(read((locate(name, data) / file).read_text("utf-8")))
+    return list(read(locate(name, data) / file))
 
 
-def _msc(text: str) -> Iterator[Lines]:
-    for line in text.strip().split("\n"):
+def _msc(file: Path) -> Iterator[Lines]:
+    for line in file.read_text("utf-8").strip().split("\n"):
         yield [("A" if turn["id"] == "bot_0" else "B", turn["text"]) for turn in json.loads(line)["dialog"]]
 
 
-def _convai2(text: str) -> Iterator[Lines]:
-    for dialogue in re.split(r"(?m)^(?=1\t)", text)[1:]:
-        yield [("BA"[int(number) % 2], words) for number, words in re.findall(r"(?m)^(\d+)\t([^\t\n]+)", dialogue)]
+def _convai2(file: Path) -> Iterator[Lines]:
+    for dialogue in read_dialogues(file):
+        yield [(line.speaker, line.text) for line in dialogue.utterances]
 
 
-def _laps(text: str) -> Iterator[Lines]:
-    for writer in json.loads(text):
+def _laps(file: Path) -> Iterator[Lines]:
+    for writer in json.loads(file.read_bytes()):
         for session in writer["sessions"]:
             yield [(turn["role"].lower(), turn["message"]) for turn in session["dialogue"]]

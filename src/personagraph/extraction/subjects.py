@@ -4,6 +4,7 @@ import re
 
 from personagraph.extraction.windows import Passage, Window
 from personagraph.kinship import PLURALS, SINGULARS
+from personagraph.mentions import description
 from personagraph.words import plain_words
 
 _PRONOUNS = frozenset(
@@ -61,11 +62,11 @@ def _with_owner(phrase: str, passage: Passage, window: Window) -> str | None:
         return named["name"]
     if owned := _OWNED.fullmatch(phrase):
         owner = _owner(owned["owner"].lower(), passage, window)
-        return owner and f"{owner}'s {owned['who'].lower()}"
+        return owner and description(owner, owned["who"].lower())
     if described := _DESCRIBED.fullmatch(phrase):
-        return f"{speaker}'s {described['who'].lower()}"
+        return description(speaker, described["who"].lower())
     if is_kin(phrase) and not _POSSESSIVE.search(phrase):
-        return f"{speaker}'s {phrase.lower()}"
+        return description(speaker, phrase.lower())
     return phrase
 
 

@@ -10,6 +10,7 @@ from personagraph.masking import MASK, HiddenPhrases, masked
 from personagraph.memory.account import Account, Kept, Said, Thread
 from personagraph.memory.concealment import Concealment, reworded
 from personagraph.memory.naming import USER, renamed, who_is_who
+from personagraph.mentions import description, first_owner, is_description, is_or_is_owned_by
 from personagraph.profile import called, people_in
 from personagraph.relations import RelationTable
 from personagraph.settling import settle
@@ -65,28 +66,28 @@ def forget_person(account: Account, asked: str) -> None:
     statements, person = account.statements(), renamed(asked, account.marks)
     mentions = {name for each in statements for name in (*people_in(each, account.relations), each.quote.speaker)}
     if person.casefold() in SINGULARS and not any(goes_by(name, person) for name in mentions):
-        asked = person = f"{USER}'s {person.casefold()}"
+        asked = person = description(USER, person.casefold())
     who = who_is_who(statements, account.relations, person)
     meant = (
         {who(name) for name in mentions if name.casefold() == person.casefold()}
         or {who(name) for name in mentions if goes_by(name, person)}
         or called(settle(statements, account.relations), person)
-        or {who(person) if "'s " in person else person}
+        or {who(person) if is_description(person) else person}
     )
     if len(meant) > 1:
         raise OptionError("several people have that first name. Give the whole name.")
     [them] = meant
     spellings = {asked, *(name for name in mentions if who(name) == them)}
-    names = {name for name in spellings if name.casefold() != USER and "'s " not in name}
+    names = {name for name in spellings if name.casefold() != USER and not is_description(name)}
     others = [name for name in mentions if who(name) != them]
     names |= {first for name in names for first in name.split()[:1] if not any(goes_by(each, first) for each in others)}
     descriptions = {name.casefold() for name in {person, *spellings} - names}
 
     def is_theirs(statement: Statement) -> bool:
         people = people_in(statement, account.relations)
-        if any(f"{who(name)}'s ".startswith(f"{them}'s ") or name.partition("'s ")[0] in names for name in people):
+        if any(is_or_is_owned_by(who(name), them) or first_owner(name) in names for name in people):
             return True
-        described = f"{who(statement.subject)}'s {statement.object}".casefold()
+        described = description(who(statement.subject), statement.object).casefold()
         if statement.relation in _SPEAKING_OF_SOMEONE and described in descriptions:
             return True
         spelt = {f"{name}'s" for name in names} if statement.relation in _PLACES_AND_DATES else names

@@ -22,6 +22,7 @@ from personagraph.memory.intake import Intake
 from personagraph.memory.naming import USER, in_third_person, renamed, who_is_who, with_user_renamed
 from personagraph.memory.prompt import prompt
 from personagraph.memory.vocabulary import Vocabulary, define
+from personagraph.mentions import is_description
 from personagraph.profile import Selection, involving
 from personagraph.readers import ConversationLike
 from personagraph.results import Facts
@@ -138,7 +139,7 @@ class Memory:
             facts = vocabulary.profiles.facts_at(account, at) if at else vocabulary.profiles.facts(account)
             if person is not None:
                 asked = renamed(in_third_person(checked_name("person", person)), account.marks)
-                if "'s " in asked:
+                if is_description(asked):
                     asked = who_is_who(account.statements(), account.relations, asked)(asked)
                 facts = involving(facts, asked)
         if relation is not None:

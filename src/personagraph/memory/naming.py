@@ -7,6 +7,7 @@ from personagraph.errors import OptionError
 from personagraph.facts import Statement
 from personagraph.memory.account import Account
 from personagraph.memory.marks import Marks
+from personagraph.mentions import description, is_description, owner_and_role
 from personagraph.readers.roles import USER_ROLES
 from personagraph.relations import RelationTable
 from personagraph.settling.cast import Cast
@@ -20,7 +21,7 @@ _MY = re.compile(r"\A[Mm]y (?=[a-z])")  # not My Linh
 def in_third_person(mention: str) -> str:
     """A caller's "me" is `user`, and "my sister" is `user's sister`."""
     mention = mention.strip()
-    return USER if mention.casefold() in ("i", "me", "myself") else _MY.sub(f"{USER}'s ", mention)
+    return USER if mention.casefold() in ("i", "me", "myself") else _MY.sub(description(USER, ""), mention)
 
 
 def note_name(marks: Marks, me: str, speakers: Collection[str]) -> None:
@@ -43,8 +44,8 @@ def renamed(mention: str, marks: Marks, speakers: Collection[str] = ()) -> str:
         return USER
     if marks.of_name("first name", mention) in marks:
         return mention if any(goes_by(name, mention) and not _is_user(name, marks) for name in speakers) else USER
-    owner, owns, who = mention.rpartition("'s ")
-    return renamed(owner, marks, speakers) + owns + who if owner else mention
+    parts = owner_and_role(mention)
+    return description(renamed(parts[0], marks, speakers), parts[1]) if parts else mention
 
 
 def with_user_renamed(statement: Statement, account: Account, speakers: Collection[str] = ()) -> Statement:
@@ -62,7 +63,7 @@ def with_user_renamed(statement: Statement, account: Account, speakers: Collecti
 
 def who_is_who(statements: list[Statement], relations: RelationTable, *asked: str) -> Callable[[str], str]:
     """The person whom each mention means. `asked` may be one that no statement has, such as `user's wife` for Jo."""
-    cast = Cast(relations, [each for each in asked if "'s " in each])
+    cast = Cast(relations, filter(is_description, asked))
     cast.learn(statements)
 
     def who(mention: str) -> str:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from personagraph.facts import Statement
 from personagraph.kinship import PLURALS, SINGULARS, Kin
+from personagraph.mentions import description, first_owner, is_description, owner_and_role
 from personagraph.relations import RelationTable
 from personagraph.words import plain_words
 
-_DESCRIPTION = re.compile(r"(?P<owner>.+)'s (?P<who>.+)")
 _NAME = re.compile(r"[^\W\d_]+(?:[-.' ]+[^\W\d_]+)*")
 _POINTS_TO_ANOTHER = frozenset(
     "other another second older younger oldest youngest elder eldest middle big little new ex former late".split()
@@ -57,8 +57,7 @@ class Cast:
         speaker, relation = statement.quote.speaker, self._relations[statement.relation]
         words = plain_words(statement.quote.text)
         self._speakers.add(speaker)
-        owner = statement.subject.partition("'s ")[0]  # the Priya of "Priya's husband"
-        self._mentions |= dict.fromkeys((speaker, owner, statement.subject))
+        self._mentions |= dict.fromkeys((speaker, first_owner(statement.subject), statement.subject))
         for before, word in zip(["", *words], words, strict=False):
             if word in PLURALS:
                 self._crowded.add(_Role(speaker, PLURALS[word]))
@@ -95,22 +94,21 @@ class Cast:
             holders[role._replace(owner=names.get(role.owner, role.owner))].add(names.get(name, name))
 
         def person(mention: str) -> str:
-            description = _DESCRIPTION.fullmatch(mention)
-            if mention in names or not description:
+            if mention in names or not (parts := owner_and_role(mention)):
                 return names.get(mention, mention)
-            owner, role = person(description["owner"]), _role(mention)
+            owner, who, role = person(parts[0]), parts[1], _role(mention)
             role = role and role._replace(owner=owner)
             if role and role.kin.usually_one and role not in self._crowded and len(holders[role]) == 1:
                 return next(iter(holders[role]))
-            nouns = (SINGULARS[word].noun if word in SINGULARS else word for word in plain_words(description["who"]))
-            return shown.setdefault((owner, *nouns), f"{owner}'s {description['who']}")
+            nouns = (SINGULARS[word].noun if word in SINGULARS else word for word in plain_words(who))
+            return shown.setdefault((owner, *nouns), description(owner, who))
 
         return {mention: person(mention) for mention in self._mentions}
 
 
 def named(mentions: Iterable[str], speakers: Collection[str]) -> list[str]:
     """Those that are no description, such as "Priya's mother"."""
-    return [each for each in mentions if each in speakers or not _DESCRIPTION.fullmatch(each)]
+    return [each for each in mentions if each in speakers or not is_description(each)]
 
 
 def bearers_of(
@@ -139,6 +137,6 @@ def may_be_several(person: str) -> bool:
 
 
 def _role(mention: str) -> _Role | None:
-    description = _DESCRIPTION.fullmatch(mention)
-    kin = description and SINGULARS.get(" ".join(plain_words(description["who"])))
-    return _Role(description["owner"], kin) if description and kin else None
+    owner, who = owner_and_role(mention) or ("", "")
+    kin = SINGULARS.get(" ".join(plain_words(who)))
+    return _Role(owner, kin) if kin else None

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from personagraph.facts import Evidence, Fact
+from personagraph.mentions import owner_and_role
 from personagraph.outputs.report.excerpts import excerpts
 from personagraph.outputs.report.redaction import Redaction
 from personagraph.relations import CUSTOM, Relation
@@ -103,12 +104,12 @@ def _people(facts: Facts) -> dict[str, int]:
     mentions = Counter(fact.subject for fact in facts)
     mentions.update(fact.object for fact in facts if facts.relations[fact.relation].object_kind == "person")
     names = [name for name, _ in mentions.most_common()]
-    owners = [owner for name in names if (owner := name.rpartition("'s ")[0])]
+    owners = [owner for owner, _ in filter(None, map(owner_and_role, names))]
     return {name: number for number, name in enumerate(dict.fromkeys(names + owners))}
 
 
 def _person(name: str, people: dict[str, int]) -> Json:
-    owner, _, role = name.rpartition("'s ")
+    owner, role = owner_and_role(name) or ("", "")
     return {"name": name, "owner": people[owner], "role": role} if owner and owner in people else {"name": name}
 
 

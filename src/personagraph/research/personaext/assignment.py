@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator
 
-from personagraph.research.personaext.dialogues import Dialogue, Line, plain
+from personagraph.datasets.persona_chat import Dialogue, Line, plain
 from personagraph.research.personaext.pairs import Pair
 
 Strategy = Callable[[tuple[bool, bool]], bool]

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from personagraph.datasets.persona_chat import Dialogue, Labels, Line, labels_of, plain
 from personagraph.metrics import Tally
 from personagraph.research.batching import chunks
 from personagraph.research.fine_tuning import train
@@ -16,7 +17,6 @@ from personagraph.research.personaext import judging
 from personagraph.research.personaext.assignment import STRATEGIES, Strategy, assigned, candidate_pairs
 from personagraph.research.personaext.corpus import write_corpus
 from personagraph.research.personaext.corrections import write_doubtful
-from personagraph.research.personaext.dialogues import Dialogue, Labels, Line, labels_of, plain
 from personagraph.research.personaext.entailment import EntailmentModel
 from personagraph.research.personaext.pairs import Examples, Pair, examples
 from personagraph.research.personaext.settings import Plan

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from personagraph import relations
 from personagraph.corpus.labelled import Label
-from personagraph.research.personaext.dialogues import Dialogue
+from personagraph.datasets.persona_chat import Dialogue
 from personagraph.research.personaext.stemming import SPEAKER
 from personagraph.tables import rows
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from personagraph.datasets.persona_chat import BLANK, Attribute, Labels, Line, labels_of, plain
 from personagraph.errors import InputError
-from personagraph.research.personaext.dialogues import BLANK, Attribute, Labels, Line, labels_of, plain
 from personagraph.research.personaext.sheets import TRIPLET_COLUMNS, kappa, read_sheet, write_sheet
 
 _VAGUE_RELATIONS = frozenset({"other", "have", "like", "like_general", "dislike", BLANK})

@@ -6,9 +6,9 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
+from personagraph.datasets.persona_chat import Dialogue
 from personagraph.errors import InputError
 from personagraph.research.batching import some
-from personagraph.research.personaext.dialogues import Dialogue
 from personagraph.research.personaext.sheets import TRIPLET_COLUMNS, kappa, read_sheet, write_sheet
 
 Row = tuple[str, ...]  # the cells of `TRIPLET_COLUMNS`

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
+from personagraph.datasets.persona_chat import BLANK, Attribute, Labels
 from personagraph.errors import InputError
-from personagraph.research.personaext.dialogues import BLANK, Attribute, Labels
 
 _HELD_OUT_SHARE = 10
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sklearn.metrics import cohen_kappa_score
 
+from personagraph.datasets.persona_chat import lines_of
 from personagraph.errors import InputError
-from personagraph.research.personaext.dialogues import lines_of
 from personagraph.research.stages import stage_file
 from personagraph.training.saving import replacing
 

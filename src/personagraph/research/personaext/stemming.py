@@ -6,7 +6,7 @@ from itertools import groupby
 
 import snowballstemmer
 
-from personagraph.research.personaext.dialogues import BLANK, Attribute, Line
+from personagraph.datasets.persona_chat import BLANK, Attribute, Line
 
 SPEAKER = "i"
 
