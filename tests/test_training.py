@@ -18,6 +18,7 @@ from personagraph.extraction.windows import WindowMaker
 from personagraph.relations import RELATIONS
 from personagraph.training import recipe
 from personagraph.training.distillation import Teacher
+from personagraph.training.matcher import with_examples
 from personagraph.training.material import Material
 from personagraph.training.settings import Settings
 
@@ -149,6 +150,18 @@ def test_advice_reaches_the_same_words_through_another_tokenizer(tmp_path):
         best = {window.text(range(slot, slot + 1)): column for slot, column in enumerate(advice.argmax(1)) if column}
         assert best["nurse"] == 1 + list(RELATIONS).index("has_profession")
         assert set(best) <= {"nurse", "Oslo."}
+
+
+def test_training_scores_a_taught_relation_as_extraction_does():
+    torch.manual_seed(0)
+    features, vectors, described = torch.randn(6, 4), torch.randn(6, 4), torch.randn(2, 4)
+    windows, in_object = torch.tensor([1, 1, 1, 2, 2, 3]), torch.zeros(6, 2, dtype=torch.bool)
+    in_object[[0, 1, 3], 0] = in_object[5, 1] = True
+    logits, has_examples = with_examples(features, vectors, windows, features @ described.T, in_object)
+    taught = (2 * described[0] + vectors[:2].mean(0) + vectors[3]) / 4
+    torch.testing.assert_close(logits[5], torch.stack([taught, described[1]]) @ features[5])
+    torch.testing.assert_close(logits[0, 0], (2 * described[0] + vectors[3]) / 3 @ features[0])
+    assert has_examples.tolist() == [[True, True]] * 5 + [[True, False]]
 
 
 def test_unlabelled_conversations_need_a_teacher_and_no_labels(corpus):

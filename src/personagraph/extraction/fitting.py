@@ -13,7 +13,7 @@ from personagraph.extraction.windows import Window
 
 Vector = NDArray[np.float32]
 
-_DESCRIPTION_WEIGHT = 2  # it counts as this many examples
+DESCRIPTION_WEIGHT = 2  # it counts as this many examples
 _VALUE_LOGIT = 3.0  # what the best word of a marked value should reach
 _OTHER_LOGIT = -2.0  # what every other word of an example should stay below
 _CAUTION = 0.3  # how much of a step towards those is held back
@@ -28,7 +28,7 @@ class ReadExample(NamedTuple):
 def fitted(described: Vector, examples: Sequence[ReadExample]) -> Vector:
     """The mean of the description's vector and the examples', then the least change that gets the examples right."""
     shown = [each.output.vectors[slots].mean(0) for each in examples for slots in each.values]
-    vector: Vector = np.mean([described] * _DESCRIPTION_WEIGHT + shown, 0)
+    vector: Vector = np.mean([described] * DESCRIPTION_WEIGHT + shown, 0)
     if not examples:
         return vector
     parts = [part for example in examples for part in _parts(example)]

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from personagraph.extraction.fitting import DESCRIPTION_WEIGHT
+
 _KEY_SIZE = 32
 _FIRST_SCALES = 13.5, 6.0  # of meaning and of wording
 _FIRST_OBJECT_LOGIT = -6.0
@@ -42,3 +44,19 @@ class Matcher(nn.Module):
         is_object = self.is_object(slots)
         features = torch.cat([units.flatten(-2), is_object], -1)
         return features, torch.cat([(units * self.log_scales.exp()).flatten(-2), torch.ones_like(is_object)], -1)
+
+
+def with_examples(
+    features: Tensor, vectors: Tensor, windows: Tensor, described: Tensor, in_object: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The logits `described` once each relation is taught its objects in the other windows, and where it has any.
+
+    Each argument has a row for each slot. A taught vector is a mean, as in `fitted`, so its logits are a mean too.
+    """
+    shown = in_object.any(-1)
+    relations = in_object[shown].float()
+    elsewhere = (windows[:, None] != windows[shown]).float()
+    shares = relations / ((1 - elsewhere[shown]) @ relations).clamp(min=1)  # each window counts as one example
+    examples = elsewhere @ shares
+    logits = DESCRIPTION_WEIGHT * described + (features @ vectors[shown].T * elsewhere) @ shares
+    return logits / (DESCRIPTION_WEIGHT + examples), examples > 0

@@ -10,7 +10,7 @@ from transformers import AutoModel, PreTrainedTokenizerBase
 from personagraph.extraction.tags import MAX_SUBJECT_WORDS, STATUSES, Flag, Glance, Output, Tags
 from personagraph.extraction.windows import MARK_COUNT
 from personagraph.relations import RELATIONS
-from personagraph.training.matcher import Matcher
+from personagraph.training.matcher import Matcher, with_examples
 
 _POINTER_SIZE = 64
 _NEVER = -1e4
@@ -51,8 +51,9 @@ class FactNetwork(nn.Module):
 
     descriptions: Tensor
 
-    def __init__(self, encoder: str, tokenizer: PreTrainedTokenizerBase) -> None:
+    def __init__(self, encoder: str, tokenizer: PreTrainedTokenizerBase, learns_from_examples: bool) -> None:
         super().__init__()
+        self._learns_from_examples = learns_from_examples
         # On a CPU, dropout costs a quarter of a step and fused attention's backward pass half of one.
         self.encoder = AutoModel.from_pretrained(
             encoder,
@@ -128,6 +129,10 @@ class FactNetwork(nn.Module):
         with torch.autocast(batch.matches.device.type, enabled=False):
             matches = features @ vectors[batch.descriptions.unbind(-1)].T
             loss = _loss(logits, batch.targets) + _match_loss(matches, batch.matches)
+            if self._learns_from_examples:
+                by_slot = features, vectors, batch.rows.windows[batch.rows.at_slots], matches, batch.matches > 0
+                taught, has_examples = with_examples(*(each.flatten(0, 1) for each in by_slot))
+                loss = loss + _match_loss(taught, batch.matches.flatten(0, 1) * has_examples)
             return (loss + _GATE_WEIGHT * _gate_loss(gate, batch.targets.relation)) / batch.rows.tokens.numel()
 
 

@@ -17,12 +17,12 @@ from personagraph.training.targets import Unit
 
 
 class Trainee:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, learns_from_examples: bool = True) -> None:
         pretrained = pretrained_tokenizer(settings.encoder)
         self.tokenizer = Tokenizer.from_str(pretrained.backend_tokenizer.to_str())
         self.windows = WindowMaker(self.tokenizer)
         torch.manual_seed(settings.seed)
-        self.network = FactNetwork(settings.encoder, pretrained)
+        self.network = FactNetwork(settings.encoder, pretrained, learns_from_examples)
         if settings.frozen_layers:
             self.network.freeze(settings.frozen_layers)
         self._collate = partial(collate, mask_token=pretrained.mask_token_id)

@@ -56,7 +56,7 @@ class Reading(NamedTuple):
 
 class Reader:
     def __init__(self, descriptions: dict[str, str], settings: Settings) -> None:
-        self._trainee = Trainee(settings)
+        self._trainee = Trainee(settings, learns_from_examples=False)
         self._descriptions = {
             name: self._trainee.windows.description(name, text) for name, text in descriptions.items()
         }
