@@ -1,6 +1,6 @@
 """Time each interface beside PAED's extractor, in one run, on human-written turns that neither has trained on.
 
-    python benchmarks/speed.py [--data DIR] [--turns N]...
+    python benchmarks/speed.py [--data DIR] [--turns N]... [--large INTERFACE]...
 
 Each is timed in a process of its own, for its peak memory.
 """
@@ -109,11 +109,18 @@ def seconds_in_products(profile: Path) -> float:
 def main(
     data: DataOption = None,
     turns: Annotated[list[int] | None, typer.Option(min=1, help="Sizes to time, beside 1,000.")] = None,
+    large: Annotated[list[str] | None, typer.Option(help="Time only these interfaces on over 1,000 turns.")] = None,
 ) -> None:
-    sizes = sorted({*(turns or TURN_COUNTS), COMPARED_TURNS})
+    if unknown := set(large or ()) - set(INTERFACES):
+        raise typer.BadParameter(f"{', '.join(unknown)}: the interfaces are {', '.join(INTERFACES)}")
+
+    def sizes(name: str) -> list[int]:
+        asked = sorted({*(turns or TURN_COUNTS), COMPARED_TURNS})
+        return [size for size in asked if size <= COMPARED_TURNS or name in (large or INTERFACES)]
+
     conversations = unseen(data, COMPARED_TURNS)
     texts = [turn.text for conversation in conversations for turn in conversation.turns]
-    ours = {name: {size: apart(time_interface, name, data, size) for size in sizes} for name in INTERFACES}
+    ours = {name: {size: apart(time_interface, name, data, size) for size in sizes(name)} for name in INTERFACES}
     theirs = apart(paed_extractor.timed, texts)
     starts = {
         "personagraph": seconds_to_first_fact(*COMMAND, "extract", "-", typed=f"Ana: {FIRST_TURN}"),
