@@ -4,7 +4,7 @@ UV = .venv-uv/bin/uv --quiet
 # uv does not read pip's settings, and this one may name a small CPU build of torch.
 UV_INSTALL = $(UV) pip install $(addprefix --find-links ,$(PIP_FIND_LINKS))
 
-.PHONY: example lint test check-wheel check-lowest check-lowest-core check-lowest-extras model people-model
+.PHONY: example lint test check-wheel check-lowest check-lowest-core check-lowest-extras teacher model people-model
 
 example: .venv/ready
 	@.venv/bin/personagraph extract examples/chat.txt
@@ -43,9 +43,15 @@ check-lowest-extras: .venv-uv/ready
 	$(UV_INSTALL) --python .venv-lowest --resolution lowest-direct --editable '.[postgres,ray,serve,test,train]'
 	.venv-lowest/bin/pytest tests/cluster tests/memory tests/servers tests/test_datasets.py tests/test_training.py
 
-# Rebuilds the bundled model. DATA=DIR names a folder of public data sets to use in place of the cache.
-model: .venv-dev/ready
+# Builds a larger fact model in build/fact-teacher. DATA=DIR names a folder of public data sets to use in place of the cache.
+# Multi-Session Chat is named twice, as the hardest part.
+teacher: .venv-dev/ready
 	.venv-dev/bin/personagraph datasets download msc convai2 laps $(DATA_OPTION)
+	.venv-dev/bin/personagraph train corpus corpus/plain corpus/msc-*.labels $(DATA_OPTION) -o build/fact-teacher \
+		--checkpoint build/fact-teacher.pt --encoder FacebookAI/roberta-base --epochs 1 --learning-rate 0.00007
+
+# Rebuilds the bundled model.
+model: teacher
 	.venv-dev/bin/personagraph train corpus $(DATA_OPTION) -o build/first-stage --checkpoint build/first-stage.pt
 	.venv-dev/bin/personagraph train corpus/own corpus/plain $(DATA_OPTION) -o build/second-stage \
 		--checkpoint build/second-stage.pt --start-from build/first-stage.pt \
@@ -56,9 +62,13 @@ model: .venv-dev/ready
 	.venv-dev/bin/personagraph train corpus corpus/plain $(DATA_OPTION) -o build/fourth-stage \
 		--checkpoint build/fourth-stage.pt --start-from build/third-stage.pt \
 		--rehearse corpus/own --rehearsal 0.2 --epochs 3 --learning-rate 0.00012
-	.venv-dev/bin/personagraph train corpus/plain/address-01.txt $(DATA_OPTION) -o src/personagraph/model \
-		--checkpoint build/final.pt --start-from build/fourth-stage.pt --rehearse corpus --rehearse corpus/own \
+	.venv-dev/bin/personagraph train corpus/plain/address-01.txt $(DATA_OPTION) -o build/fifth-stage \
+		--checkpoint build/fifth-stage.pt --start-from build/fourth-stage.pt --rehearse corpus --rehearse corpus/own \
 		--rehearse corpus/plain --rehearsal 30 --epochs 4 --learning-rate 0.00003
+	.venv-dev/bin/personagraph train corpus/msc-*.labels corpus/passing-*.txt corpus/own $(DATA_OPTION) \
+		-o src/personagraph/model --checkpoint build/final.pt --start-from build/fifth-stage.pt \
+		--teacher build/fact-teacher --unlabelled corpus/unlabelled \
+		--rehearse corpus --rehearse corpus/plain --rehearsal 0.6 --epochs 2 --learning-rate 0.00012
 
 # Rebuilds the people model, which is for non-commercial research only.
 people-model: .venv-dev/ready

@@ -58,6 +58,8 @@ def train(
         start_from=start_from,
     )
     saved = checkpoint or output / "checkpoint.pt"
+    if teacher:
+        report(f"{teacher} reads the corpus before the first step.")
     with training_progress(reports=50) as on_step:
         manifest = recipe.train(material, output, settings, saved, on_step)
     if checkpoint is None:
