@@ -66,9 +66,12 @@ model: teacher
 		--checkpoint build/fifth-stage.pt --start-from build/fourth-stage.pt --rehearse corpus --rehearse corpus/own \
 		--rehearse corpus/plain --rehearsal 30 --epochs 4 --learning-rate 0.00003
 	.venv-dev/bin/personagraph train corpus/msc-*.labels corpus/passing-*.txt corpus/own $(DATA_OPTION) \
-		-o src/personagraph/model --checkpoint build/final.pt --start-from build/fifth-stage.pt \
+		-o build/sixth-stage --checkpoint build/sixth-stage.pt --start-from build/fifth-stage.pt \
 		--teacher build/fact-teacher --unlabelled corpus/unlabelled \
 		--rehearse corpus --rehearse corpus/plain --rehearsal 0.6 --epochs 2 --learning-rate 0.00012
+	.venv-dev/bin/personagraph train corpus/plain/address-01.txt $(DATA_OPTION) -o src/personagraph/model \
+		--checkpoint build/final.pt --start-from build/sixth-stage.pt --rehearse corpus --rehearse corpus/own \
+		--rehearse corpus/plain --rehearsal 20 --epochs 4 --learning-rate 0.00003
 
 # Rebuilds the people model, which is for non-commercial research only.
 people-model: .venv-dev/ready

@@ -24,7 +24,7 @@ def test_examples_run(code, monkeypatch, tmp_path):
 
 def test_the_readme_shows_the_facts_that_the_example_gives(run):
     def facts_in(table):
-        return re.findall(r"(?m)^(.*?) +0\.\d\d +“", table)
+        return re.findall(r"(?m)^(.*?) +[01]\.\d\d +“", table)
 
     shown = facts_in((ROOT / "README.md").read_text("utf-8"))
     assert facts_in(run("extract", ROOT / "examples" / "chat.txt").stdout) == shown != []
